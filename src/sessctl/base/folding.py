@@ -4,6 +4,7 @@ import unicodedata
 from functools import cache
 
 _ASCII = bytes(range(128))
+_known_as_folded: set[str] = set()
 
 
 def fold(text: str) -> str:
@@ -14,14 +15,21 @@ def fold(text: str) -> str:
 
 def fold_to_bytes(text: str) -> bytes:
     """`fold(text).encode()`, several times faster on the mostly ASCII text of transcripts."""
-    folded = text.encode(errors="replace").lower()
+    return fold_beyond_ascii(text).lower()
+
+
+def fold_beyond_ascii(text: str) -> bytes:
+    """The same, but that ASCII capitals may be left."""
+    folded = text.encode(errors="replace")
     if len(folded) == len(text):
         return folded
-    for character in set(folded.translate(None, _ASCII).decode()):
+    for character in set(folded.translate(None, _ASCII).decode()) - _known_as_folded:
         replacement = _fold_alone(character)
         if replacement is None:
             return fold(text).encode(errors="replace")
-        if replacement != character:
+        if replacement == character:
+            _known_as_folded.add(character)
+        else:
             folded = folded.replace(character.encode(), replacement.encode())
     return folded
 

@@ -46,14 +46,14 @@ class MessageStream:
             path, record = reader.paths[number], None
             pause_at = self.pause_at if number == last else NEVER
             seekable = not is_compressed(path)
-            in_bulk = seekable and reader.decode_lines  # a fault in packed data would cost a whole batch
+            in_bulk = reader.decode_lines if seekable else None  # a fault in packed data would cost a whole batch
             if not self.offset:
                 reader.begin(path)
             with open_bytes(path, SMALL_BUFFER_BYTES) if in_bulk else open_bytes(path) as file:
                 lines = Lines(file, reader.decode, self.offset)
-                for record in lines.in_bulk(reader.decode_lines) if in_bulk else lines:
-                    if lines.start >= pause_at and not reader.holds_text():
-                        pause_at, self.offset = NEVER, lines.start
+                for record, start, length in lines.placed(in_bulk):
+                    if start >= pause_at and not reader.holds_text():
+                        pause_at, self.offset = NEVER, start
                         self.on_pause()
                     try:
                         feed(record)
@@ -62,7 +62,7 @@ class MessageStream:
                     except EndOfFile:
                         break
                     if out:
-                        place = (number, lines.start, lines.end) if seekable else None
+                        place = (number, start, length) if seekable else None
                         for message in out:
                             self.count = message.n = self.count + 1
                             message.place, time = place, message.time

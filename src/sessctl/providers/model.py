@@ -62,7 +62,7 @@ class Message(Struct, gc=False):
     n: int = 0
     abandoned: bool = False
     place: tuple[int, int, int] | None = None
-    """The record that it came from: the number of the file, and the first and last byte."""
+    """The record that it came from: the number of the file, and the offset and length of its line."""
 
 
 class Facts(Struct):

@@ -111,7 +111,7 @@ class LineReader(Generic[R]):
     """From a line to a record: a dict, unless a subclass brings a typed decoder."""
 
     decode_lines: Any = None
-    """While skimming, a typed decoder may take many lines at once."""
+    """A typed decoder can also take many lines at once."""
 
     def __init__(self, source: Source, facts: Facts) -> None:
         self.source, self.facts = source, facts

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import BytesIO
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from sessctl.stores.opening import MAX_LINE_BYTES, open_bytes
 
 R = TypeVar("R")
 Json = dict[str, Any]
+Placed = tuple[R, int, int]
+"""A record, and the offset and length of its line."""
 
-_BATCH_BYTES = 256 << 10  # small enough for the records of one to stay in the processor's cache
+_BATCH_BYTES = 128 << 10  # small enough for the records of one to stay in the processor's cache
 
 
 def decode_object(line: bytes | str) -> Json:
@@ -38,22 +40,27 @@ class Lines(Generic[R]):
     def __iter__(self) -> Iterator[R]:
         return self._one_by_one(iter(partial(self._file.readline, MAX_LINE_BYTES), b""))
 
-    def in_bulk(self, decode_lines: Callable[[memoryview], list[R]]) -> Iterator[R]:
-        """The same records, parsed many at a call. `start` and `end` mean nothing then."""
-        return chain.from_iterable(self._batches(decode_lines))
+    def placed(self, decode_lines: Callable[[bytes], list[R]] | None) -> Iterator[Placed[R]]:
+        """The same records with their places. `decode_lines` parses many at a call, which is quicker."""
+        return chain.from_iterable(self._batches(decode_lines)) if decode_lines else self._with_places(iter(self))
 
-    def _batches(self, decode_lines: Callable[[memoryview], list[R]]) -> Iterator[Iterable[R]]:
-        while chunk := self._file.read(_BATCH_BYTES):
-            whole = chunk.rfind(b"\n") + 1
-            line_count = len(chunk) - len(chunk.replace(b"\n", b""))  # twenty times as quick as `count`
+    def _batches(self, decode_lines: Callable[[bytes], list[R]]) -> Iterator[Iterator[Placed[R]]]:
+        while batch := self._file.read(_BATCH_BYTES):
+            if begun := len(batch) - 1 - batch.rfind(b"\n"):
+                batch += self._file.readline(MAX_LINE_BYTES - begun)
             try:
-                records = decode_lines(memoryview(chunk)[:whole])
+                records = decode_lines(batch)
             except (ValueError, RecursionError):
                 records = []
-            # In bulk, a record would be let run over several lines.
-            yield records if len(records) == line_count else self._one_by_one(BytesIO(chunk[:whole]))
-            if rest := chunk[whole:]:
-                yield self._one_by_one([rest + self._file.readline(MAX_LINE_BYTES - len(rest))])
+            lengths = list(map(len, BytesIO(batch)))
+            if len(records) == len(lengths):  # in bulk, a record is let run over several lines
+                yield zip(records, accumulate(lengths, initial=self.end), lengths, strict=False)
+                self.end += len(batch)
+            else:
+                yield self._with_places(self._one_by_one(BytesIO(batch)))
+
+    def _with_places(self, records: Iterator[R]) -> Iterator[Placed[R]]:
+        return ((record, self.start, self.end - self.start) for record in records)
 
     def _one_by_one(self, lines: Iterable[bytes]) -> Iterator[R]:
         decode = self._decode

@@ -11,6 +11,8 @@ from sessctl.base.roles import DEFAULT_ROLES
 
 TALK, REST = 0, 1
 BLOCK_BYTES = {TALK: 16 << 10, REST: 64 << 10}
+CASE_BIT = 0x20
+"""It is set in every byte of a gram, which folds ASCII far sooner than `lower` does."""
 OVERLAP_BYTES = 48
 """A message longer than a block is cut with this overlap, so only so much of a term is tested."""
 
@@ -21,7 +23,7 @@ _WIDTHS = {TALK: ((2048, 256), (1 << 30, 2048)), REST: ((2048, 256), (12 << 10, 
 def _letter_class(byte: int) -> int:
     if 0x30 <= byte <= 0x39:
         return 27 + byte % 5
-    return byte & 31 if byte >= 0x80 or 0x61 <= byte <= 0x7A else 0
+    return byte & 31 if byte >= 0x80 or 0x61 <= byte | CASE_BIT <= 0x7A else 0
 
 
 LETTER_CLASSES = bytes(map(_letter_class, range(256)))
@@ -40,8 +42,10 @@ def row_bytes(scope: int, width: int) -> int:
 
 
 def quad_bit(gram: Any, width: int) -> Any:
-    """`gram` is four bytes of text, little-endian."""
-    return (gram * 0x9E3779B1 & 0xFFFFFFFF) >> (30 - width.bit_length())
+    """`gram` is four bytes of text, little-endian. An array is changed in place; an integer keeps its overflow."""
+    gram *= 0x9E3779B1
+    gram >>= 30 - width.bit_length()
+    return gram
 
 
 def triple_bit(first: Any, second: Any, third: Any, width: int) -> Any:
@@ -52,7 +56,9 @@ def triple_bit(first: Any, second: Any, third: Any, width: int) -> Any:
 def bits_of(needle: bytes, scope: int, width: int) -> list[int]:
     """The bits that are cleared in every filter whose block holds `needle`."""
     needle = needle[:OVERLAP_BYTES]
-    bits = [quad_bit(int.from_bytes(needle[i : i + 4], "little"), width) for i in range(len(needle) - 3)]
+    caseless = bytes(byte | CASE_BIT for byte in needle)
+    quads = (int.from_bytes(caseless[i : i + 4], "little") for i in range(len(needle) - 3))
+    bits = [quad_bit(quad, width) % (8 * width) for quad in quads]
     if scope == TALK:
         classes = needle.translate(LETTER_CLASSES)
         bits += [8 * width + triple_bit(*classes[i : i + 3], width) for i in range(len(classes) - 2)]  # type: ignore[call-arg]

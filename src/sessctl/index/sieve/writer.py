@@ -114,8 +114,10 @@ class ShardWriter:
                     self._emit(region.scope, region.width, row, self._kept[old_slot], first, last)
 
     def _write_regions(self, file: BinaryIO, scope: int, width: int) -> None:
+        from sessctl.index.sieve.filters import by_column
+
         stride, blocks = row_bytes(scope, width), self._blocks[scope, width]
         for number, rows in enumerate(self._filters[scope, width].chunks(_REGION_ROWS * stride)):
             own_blocks = blocks[number * _REGION_ROWS * BLOCK.size :][: _REGION_ROWS * BLOCK.size]
             self._directory.regions.append(Region(scope, width, file.tell(), bytes(own_blocks)))
-            file.write(b"".join([rows[column::stride] for column in range(stride)]))
+            file.write(by_column(rows, stride))

@@ -8,13 +8,13 @@ from typing import Any
 from sessctl.providers.claude.prompts import classify
 from sessctl.providers.claude.queue import PromptQueue
 from sessctl.providers.claude.records import (
+    DECODER,
     Block,
     Body,
     Origin,
     Record,
     Usage,
     decode_edit,
-    decode_record,
     skimming_decoder,
 )
 from sessctl.providers.model import Facts, Message, Source
@@ -36,7 +36,8 @@ _NO_USAGE = Usage()
 
 
 class ClaudeReader(LineReader[Record[Any]]):
-    decode = staticmethod(decode_record)
+    decode: Any = DECODER.decode
+    decode_lines: Any = DECODER.decode_lines
 
     def __init__(self, source: Source, facts: Facts) -> None:
         super().__init__(source, facts)

@@ -90,7 +90,7 @@ class Edit(Struct, gc=False):
 
 
 decode_edit = Decoder(Edit).decode
-decode_record = Decoder(Record[Any]).decode
+DECODER = Decoder(Record[Any])
 
 
 @cache

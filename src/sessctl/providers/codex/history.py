@@ -6,7 +6,7 @@ A paginated rollout copies nothing: after a fork or a rewind, its header points 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sessctl.providers.codex.records import HistoryBase, Record, decode_record
+from sessctl.providers.codex.records import DECODER, HistoryBase, Record
 from sessctl.providers.model import Facts
 from sessctl.stores.finding import File
 from sessctl.stores.lines import Lines
@@ -24,7 +24,7 @@ class Segment(NamedTuple):
 def first_record(path: str) -> Record:
     try:
         with open_bytes(path, 4 * SMALL_BUFFER_BYTES) as file:
-            return next(iter(Lines(file, decode_record)), Record())
+            return next(iter(Lines(file, DECODER.decode)), Record())
     except (OSError, StoreError):
         return Record()  # reading it in earnest reports the fault
 

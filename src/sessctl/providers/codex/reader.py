@@ -11,11 +11,11 @@ from typing import Any
 from sessctl.providers.codex.history import Segment
 from sessctl.providers.codex.prompts import between, is_injected, typed_part
 from sessctl.providers.codex.records import (
+    DECODER,
     Payload,
     Record,
     Tokens,
     decode_payload,
-    decode_record,
     parse_bulk,
     skimming_decoder,
 )
@@ -35,7 +35,8 @@ _NO_LIMIT = 1 << 62
 
 
 class CodexReader(LineReader[Any]):
-    decode = staticmethod(decode_record)
+    decode: Any = DECODER.decode
+    decode_lines: Any = DECODER.decode_lines
 
     def __init__(self, source: Source, facts: Facts, segments: list[Segment]) -> None:
         super().__init__(source, facts)
@@ -294,7 +295,7 @@ def _pipes_a_patch(raw: bytes) -> bool:
 class BareReader(CodexReader):
     """The first two generations: a header, then response items with no envelope, events or times."""
 
-    decode = staticmethod(decode_payload)
+    decode, decode_lines = decode_payload, None
 
     def skim(self) -> None:
         """These files are few and small."""

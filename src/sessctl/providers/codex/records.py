@@ -103,5 +103,5 @@ def parse_bulk(item: Payload) -> None:
         setattr(item, field, None if raw == b"null" else parse_json(b'{"value":%s}' % raw)["value"])
 
 
-decode_record = Decoder(Record).decode
+DECODER = Decoder(Record)
 decode_payload = Decoder(Payload).decode
