@@ -31,7 +31,7 @@ class Codex(LineProvider):
         for file in self.files:
             if "/rollout-" in file[0]:
                 rollouts, name = stores[_store_of(file[0])], _ids_in(file[0])
-                if name not in rollouts or rollouts[name][0].endswith(".zst"):  # the plain file wins
+                if name not in rollouts or _preference(file) > _preference(rollouts[name]):
                     rollouts[name] = file
         return stores
 
@@ -89,6 +89,11 @@ class Codex(LineProvider):
                         if isinstance(line.get("id"), str) and isinstance(line.get("thread_name"), str):
                             links[line["id"]] = Link(name=line["thread_name"])
         return links
+
+
+def _preference(copy: File) -> tuple[bool, int]:
+    """A plain file goes before a packed one, and then the longer."""
+    return not copy[0].endswith(".zst"), copy[1]
 
 
 def _store_of(path: str) -> str:
