@@ -147,7 +147,7 @@ def test_an_unchanged_history_is_listed_without_the_slow_imports(home):
     Claude(home).turn("a"), Codex(home).turn("b"), home.ids()
     imported = home.run("ls", "--json", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
     assert "sessctl.index.catalog" in imported
-    assert not {"typer", "orjson", "msgspec", "tabulate", "numpy", "sqlite3"}.intersection(imported)
+    assert not {"typer", "orjson", "sessctl.index.refresh", "tabulate", "numpy", "sqlite3"}.intersection(imported)
 
 
 def test_show_and_grep_import_one_parser_and_no_more(home):

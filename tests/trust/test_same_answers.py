@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -144,11 +145,51 @@ def test_sessions_that_only_grow(home, seed):
     for _ in range(14):
         for session in rng.sample(sessions, rng.randint(1, 2)):
             speak(rng, session)
+            if seed:  # as if it were being written now
+                os.utime(session.path)
         refreshes += "sessctl.index.refresh" in home.run("ls", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
         shutil.rmtree(home.path / "no-cache", ignore_errors=True)
         for command in ["ls", "--json", "--hidden"], ["grep", "--json", "-c", "-m", "0", "--any", "alpha", "named"]:
             assert home.out(*command) == home.out(*command, env={"XDG_CACHE_HOME": f"{home.path}/no-cache"})
     assert refreshes < 10, "most growth should be taken in without a whole refresh"
+
+
+def _rename_in_the_agent(s):
+    s.rename("a new name")
+
+
+def _name(s):
+    s.home.run("name", s.id, "mine", env={"XDG_CACHE_HOME": f"{s.home.path}/other-cache"})
+
+
+def _grow(s):
+    s.turn("later", "on")
+
+
+def _copy_that_goes_further(s):
+    folder = ".claude/projects/synced" if isinstance(s, Claude) else ".codex/sessions/synced"
+    s.path = Path(shutil.copy(s.path, s.home.folder(folder)))
+    _grow(s)
+
+
+@pytest.mark.parametrize("agent", [Claude, Codex])
+@pytest.mark.parametrize("change", [_rename_in_the_agent, _name, _grow, _copy_that_goes_further])
+def test_a_session_that_is_named_shows_what_changed_around_it(home, agent, change):
+    s, other = agent(home).turn("first"), agent(home).turn("second")
+    other.rename("so that names are kept")
+    home.run("scan")
+    before = home.out("show", "--json", s.id)
+    _grow(other), change(s)
+    after = home.out("show", "--json", s.id)
+    assert before != after == home.out("show", "--json", s.id, env={"XDG_CACHE_HOME": f"{home.path}/no-cache"})
+
+
+def test_other_sessions_at_work_do_not_hold_up_one_that_is_named(home):
+    s, same_agent, other_agent = Claude(home).turn("first"), Claude(home).turn("second"), Codex(home).turn("third")
+    home.run("scan")
+    _grow(same_agent), other_agent.path.unlink()
+    shown = home.run("show", s.id, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "first" in shown.stdout and "sessctl.index.summary" not in shown.stderr.split()
 
 
 def test_two_like_messages_of_one_record_on_either_side_of_a_block_border(home):

@@ -8,43 +8,75 @@ from contextlib import suppress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, BinaryIO
+    from collections.abc import Callable, Hashable, Iterable
+    from typing import Any
 
-    Work = Callable[[], Any]
+    Answers = Iterable[tuple[Hashable, Any]]
 
-_awaited: list[tuple[Work, BinaryIO]] = []
-_results: dict[Work, Any] = {}
+_PIPE_BYTES = 1 << 20
+_pipe: int | None = None
+_unread = bytearray()
+_answers: dict[Hashable, Any] = {}
 
 
-def run_ahead(*work: Work) -> None:
-    """Start a child that calls each in turn. It does nothing that shows, and fails in silence."""
+def run_ahead(work: Callable[[], Answers]) -> None:
+    """Start a child that sends answers by name as it finds them. It does nothing that shows, and fails in silence."""
+    global _pipe
     with suppress(OSError):
         reader, writer = os.pipe()
         if os.fork():
             os.close(writer)
-            pipe = open(reader, "rb")  # noqa: SIM115 - it lasts as long as the process
-            _awaited.extend((function, pipe) for function in work)
+            _pipe = reader
             return
         try:
             for descriptor in {0, 1, 2, reader} - {writer}:
                 with suppress(OSError):
                     os.close(descriptor)
-            with open(writer, "wb") as answers:
-                for function in work:
-                    answer = marshal.dumps(function())
-                    answers.write(len(answer).to_bytes(8) + answer)
-                    answers.flush()
+            _send(work(), writer)
         finally:
             os._exit(0)
 
 
-def result_ahead(function: Work) -> Any:
-    """What the child got from `function`, once; otherwise None, and the caller does the work itself."""
-    while any(function is awaited for awaited, _ in _awaited):
-        awaited, pipe = _awaited.pop(0)
-        with suppress(EOFError, ValueError):
-            _results[awaited] = marshal.loads(pipe.read(int.from_bytes(pipe.read(8))))
-        if not _awaited:
-            pipe.close()
-    return _results.pop(function, None)
+def answer_ahead(name: Hashable, *, wait: bool = True) -> Any:
+    """The child's answer of this name, once; otherwise None, and the caller does the work itself."""
+    while name not in _answers and _receive(wait=wait):
+        pass
+    return _answers.pop(name, None)
+
+
+def is_still_ahead() -> bool:
+    """Whether the child has more to say."""
+    while _receive(wait=False):
+        pass
+    return _pipe is not None
+
+
+def _send(answers: Answers, writer: int) -> None:
+    import fcntl
+
+    with suppress(OSError, AttributeError):  # Linux can spare the child its waits for the reader
+        fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    with open(writer, "wb") as pipe:
+        for answer in map(marshal.dumps, answers):  # type: ignore[arg-type]
+            pipe.writelines((len(answer).to_bytes(8), answer))
+            pipe.flush()
+
+
+def _receive(*, wait: bool) -> bool:
+    global _pipe
+    if _pipe is None:
+        return False
+    os.set_blocking(_pipe, wait)
+    try:
+        data = os.read(_pipe, 64 << 10)
+    except BlockingIOError:
+        return False
+    _unread.extend(data)
+    while len(_unread) >= (end := 8 + int.from_bytes(_unread[:8])):
+        name, answer = marshal.loads(_unread[8:end])
+        _answers[name] = answer
+        del _unread[:end]
+    if not data:
+        os.close(_pipe)
+        _pipe = None
+    return bool(data)

@@ -3,10 +3,17 @@
 import os
 from functools import cache
 
-from sessctl.base.ahead import result_ahead
+from sessctl.base.ahead import answer_ahead
+
+FOLDERS = "folders"
 
 
-def find_folders() -> dict[str, str]:
+@cache
+def own_folders() -> dict[str, str]:
+    return answer_ahead(FOLDERS) or _find_folders()
+
+
+def _find_folders() -> dict[str, str]:
     import platformdirs
 
     own = platformdirs.PlatformDirs("sessctl")
@@ -18,26 +25,21 @@ def find_folders() -> dict[str, str]:
     }
 
 
-@cache
-def _folders() -> dict[str, str]:
-    return result_ahead(find_folders) or find_folders()
-
-
 def cache_path(*names: str) -> str:
-    return os.path.join(_folders()["cache"], *names)
+    return os.path.join(own_folders()["cache"], *names)
 
 
 def data_path(*names: str) -> str:
-    return os.path.join(_folders()["data"], *names)
+    return os.path.join(own_folders()["data"], *names)
 
 
 def state_path(*names: str) -> str:
-    return os.path.join(_folders()["state"], *names)
+    return os.path.join(own_folders()["state"], *names)
 
 
 def config_path() -> str:
     named = os.environ.get("SESSCTL_CONFIG")
-    return os.path.expanduser(named) if named else os.path.join(_folders()["config"], "config.toml")
+    return os.path.expanduser(named) if named else os.path.join(own_folders()["config"], "config.toml")
 
 
 def with_tilde(path: str) -> str:

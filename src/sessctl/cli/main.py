@@ -12,7 +12,7 @@ from sessctl.index.backlog import OUTGROWN
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, NoReturn
+    from typing import NoReturn
 
 _INTERRUPTED = 130
 
@@ -62,27 +62,10 @@ def _dispatch(arguments: list[str]) -> None:
 
         parsed = parse(arguments)
     if parsed:
-        if _reads_transcripts_at_once(*parsed):
-            from sessctl.base.ahead import run_ahead
-            from sessctl.base.folders import find_folders
-            from sessctl.index.looking import look_everywhere
+        from sessctl.cli.head_start import get_ahead
 
-            run_ahead(find_folders, look_everywhere)
-            _import_msgspec_alone()
+        get_ahead(*parsed)
         run_command(*parsed)
-
-
-def _reads_transcripts_at_once(name: str, values: dict[str, Any]) -> bool:
-    """Such a command has much to import, and waits for nobody, so that an early look stays true."""
-    return name in ("grep", "stats", "__picker") or (name == "show" and values.get("id", "-") != "-")
-
-
-def _import_msgspec_alone() -> None:
-    """Without `typing_extensions`, which it can use but does not need, and which doubles its import time."""
-    if sys.modules.setdefault("typing_extensions", None) is None:  # type: ignore[arg-type]
-        import msgspec  # noqa: F401
-
-        del sys.modules["typing_extensions"]
 
 
 def _follow_archives(_: list[str]) -> None:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from sessctl.index.index_file import Text, read_index
+from sessctl.index.index_file import Text
 from sessctl.index.plan import Plan
+from sessctl.index.saved import Saved
+from sessctl.index.splitting import SplitOnDemand
 from sessctl.index.survey import Survey
+from sessctl.index.warming import prepare
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,8 +26,9 @@ if TYPE_CHECKING:
 class Catalog:
     """Lines stay unparsed until asked for, since an unchanged `ls --json` only has to copy them."""
 
-    def __init__(self, settings: Settings, plan: Plan | None = None) -> None:
-        plan = plan or Plan()
+    def __init__(self, settings: Settings, plan: Plan | None = None, saved: Saved | None = None) -> None:
+        plan, saved = plan or Plan(), saved or Saved()
+        prepare(saved, needs_ledger=plan.ledger)
         self.settings = settings
         self.survey = Survey(settings)
         self.horizon: str | None = None
@@ -37,7 +41,7 @@ class Catalog:
         self._text: Text = b""
         self._ledger: Ledger | None = None
         self._line_of: dict[str, int] = {}
-        if plan.full or plan.sieve or plan.report or not (self._load(plan) or self._grow(plan)):
+        if plan.full or plan.sieve or plan.report or not self._load(saved, plan):
             from sessctl.index.refresh import Refresh
 
             refresh = Refresh(self.survey, plan)
@@ -46,22 +50,13 @@ class Catalog:
             self.unsaved, self.busy = refresh.unsaved, refresh.busy
             self.horizon, self.changed, self.seconds = refresh.horizon, refresh.changed, refresh.seconds
 
-    def _load(self, plan: Plan) -> bool:
-        index = read_index(self.survey.fingerprint)
-        if index is None:
-            return False
-        header, self._text = index
-        if not plan.ledger:
-            return True
-        from sessctl.index.ledger import read_ledger
-
-        self._ledger = read_ledger()
-        return self._ledger is not None and self._ledger.index_header == header
-
-    def _grow(self, plan: Plan) -> bool:
+    def _load(self, saved: Saved, plan: Plan) -> bool:
+        if saved.fingerprint == self.survey.fingerprint:
+            self._text, self._ledger = saved.text, saved.ledger if plan.ledger else None
+            return bool(self._ledger) or not plan.ledger
         from sessctl.index.growth import take_in_growth
 
-        grown = take_in_growth(self.survey, save=plan.save)
+        grown = take_in_growth(self.survey, saved, save=plan.save)
         if grown:
             self._text, self._ledger = grown
         return grown is not None
@@ -77,19 +72,15 @@ class Catalog:
         return self._text[self._text.find(b"\n", 0) + 1 :]
 
     @cached_property
-    def lines(self) -> list[bytes] | Slices:
+    def lines(self) -> Slices | SplitOnDemand:
         """A JSON object for each session, newest first."""
-        return self._ledger.lines_in(self._text) if self._ledger else self.body.split(b"\n")[:-1]
+        return self._ledger.lines_in(self._text) if self._ledger else SplitOnDemand(self._text)
 
     def sessions(self, lines: Iterable[int] | None = None) -> Iterable[Session]:
-        # With the ledger comes a parser, and importing a second would cost more than the parsing.
-        if self._ledger:
-            from msgspec.json import decode as parse
-        else:
-            from orjson import loads as parse  # type: ignore[no-redef]
+        from msgspec.json import decode as parse
 
-        for line in range(len(self.lines)) if lines is None else lines:
-            session: Session = parse(self.lines[line])
+        for line, text in enumerate(self.lines) if lines is None else ((n, self.lines[n]) for n in lines):
+            session: Session = parse(text)
             self._line_of[session["short"]] = line
             yield session
 
@@ -101,7 +92,7 @@ class Catalog:
         from msgspec.json import encode
 
         field = encode({key: value.encode(errors="replace").decode()})[1:-1]
-        if isinstance(self.lines, list):
+        if isinstance(self.lines, SplitOnDemand):
             return list(self.sessions(line for line, text in enumerate(self.lines) if field in text))
         return list(self.sessions(self.lines.holding(field)))
 

@@ -5,37 +5,42 @@ Whatever could touch another line (a new file, a new name, a fork that borrows) 
 
 from __future__ import annotations
 
-import marshal
+import time
 from bisect import bisect_left
 from contextlib import suppress
 
-from msgspec import Raw, json, msgpack
+from msgspec import Raw, json, msgpack, structs
 
+from sessctl.index.changes import grown_sessions
 from sessctl.index.erasure import erase_outdated
 from sessctl.index.index_file import Text, header, write_index
-from sessctl.index.ledger import Ledger, decode_reading, read_ledger_and_index, write_ledger
+from sessctl.index.ledger import Ledger, decode_reading, write_ledger
 from sessctl.index.listing import Listing, order_of, reach_of
 from sessctl.index.reading import Reading, identity_of
+from sessctl.index.saved import Saved
 from sessctl.index.summary import summarise
 from sessctl.index.survey import Store, Survey
 from sessctl.stores.finding import File
 
-_MOST_FILES = 8
+_SETTLED_SECONDS = 60
 
 
 class _NotJustGrowthError(Exception):
     pass
 
 
-def take_in_growth(survey: Survey, *, save: bool) -> tuple[Text, Ledger] | None:
+def take_in_growth(survey: Survey, saved: Saved, *, save: bool) -> tuple[Text, Ledger] | None:
     """The index and its ledger brought up to date, or None if more has happened than that."""
-    previous = read_ledger_and_index()
-    if previous is None or not survey.surroundings or previous[0].surroundings != survey.surroundings:
+    ledger = saved.ledger
+    if ledger is None or not survey.surroundings or ledger.surroundings != survey.surroundings:
         return None
-    growth = _Growth(survey, *previous, save=save)
+    grown = {store: grown_sessions(store, ledger, ledger.lines_in(saved.text)) for store in survey.stores.values()}
+    if None in grown.values():
+        return None
+    growth = _Growth(survey, ledger, saved.text, save=save)
     try:
-        for store in survey.stores.values():
-            growth.take_in(store)
+        for store, sessions in grown.items():
+            growth.take_in(store, sessions or [])
     except Exception:  # a refresh meets the same fault, if it is one, and reports it
         return None
     return growth.finish()
@@ -43,29 +48,23 @@ def take_in_growth(survey: Survey, *, save: bool) -> tuple[Text, Ledger] | None:
 
 class _Growth:
     def __init__(self, survey: Survey, ledger: Ledger, text: Text, *, save: bool) -> None:
-        self._survey, self._ledger, self._save = survey, ledger, save
+        self._survey, self._save = survey, save
+        self._ledger = structs.replace(ledger, shelves=dict(ledger.shelves))  # the saved one may serve again
         self._lines, self._readings, self._columns = ledger.lines_in(text), ledger.readings, ledger.columns
         self._changes: list[tuple[Reading, Reading]] = []
 
-    def take_in(self, store: Store) -> None:
-        shelf = self._ledger.shelves[store.agent.name]
-        if shelf.fingerprint == store.fingerprint:
-            return
-        files = zip(marshal.loads(shelf.packed_files), store.files, strict=True)
-        grown = [(before, now) for before, now in files if before != now]
-        _require(0 < len(grown) <= _MOST_FILES and not shelf.faults)
-        for before, now in grown:
-            _require(now[0] == before[0] and now[1] > before[1] and now[0] not in shelf.borrowed)
-            self._replace_line(store, before, now)
-        shelf.fingerprint, shelf.packed_files = store.fingerprint, store.packed_files
+    def take_in(self, store: Store, grown: list[tuple[Reading, File]]) -> None:
+        for old, now in grown:
+            self._replace_line(store, old, now)
+        shelves, name = self._ledger.shelves, store.agent.name
+        shelves[name] = structs.replace(shelves[name], fingerprint=store.fingerprint, packed_files=store.packed_files)
 
-    def _replace_line(self, store: Store, before: File, now: File) -> None:
-        [line] = self._lines.holding(b'"path":' + json.encode(now[0]))
+    def _replace_line(self, store: Store, old: Reading, now: File) -> None:
+        line = self._columns.keys.index(old.key)
         [source] = [source for source in store.provider.sources() if now in source.files]
-        old = decode_reading(self._readings[line])
         _require(not store.archive_stamp or not self._is_archived(old))
         new, parts = summarise(store, source, save=self._save)
-        _require(before in old.source.files and not parts and not store.provider.faults and not new.problem)
+        _require(not parts and not store.provider.faults and not new.problem)
         _require(_seen_by_others(new) == _seen_by_others(old) and reach_of(new) >= reach_of(old))
         links = {new.provider: self._ledger.shelves[new.provider].links}
         listing = Listing([new], links, self._survey, {}, shorts=[json.decode(self._lines[line])["short"]])
@@ -100,9 +99,17 @@ class _Growth:
             with suppress(OSError):
                 for old, new in self._changes:
                     erase_outdated(old, new)
-                write_ledger(ledger)
-                write_index(text)
+                if self._is_worth_saving():
+                    write_ledger(ledger)
+                    write_index(text)
         return text, ledger
+
+    def _is_worth_saving(self) -> bool:
+        """Sessions that are still growing, and smaller than the cache, are sooner read again than it is written."""
+        sources = [new.source for _, new in self._changes]
+        has_settled = any(abs(time.time() - source.last_change) > _SETTLED_SECONDS for source in sources)
+        is_retitled = any(old.title != new.title for old, new in self._changes)  # the old one may have been taken back
+        return has_settled or is_retitled or sum(source.size for source in sources) > len(self._lines.data)
 
 
 def _seen_by_others(reading: Reading) -> tuple[object, ...]:

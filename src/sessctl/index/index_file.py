@@ -28,14 +28,23 @@ def mapped(path: str) -> Text:
         return b""
 
 
-def read_index(fingerprint: str) -> tuple[bytes, Text] | None:
-    """The header and the whole text, if that is undamaged and describes the stores as they are."""
+def read_index() -> tuple[bytes, Text]:
+    """The header and the whole text; both empty if that is damaged, or of another version."""
     text = mapped(cache_path("index.jsonl"))
     first = text[: text.find(b"\n", 0, 256) + 1]
-    is_current = fingerprint.encode() in first and first == header(fingerprint, memoryview(text)[len(first) :])
-    return (first, text) if is_current else None
+    return (first, text) if first == header(word_in(first, "sources"), memoryview(text)[len(first) :]) else (b"", b"")
 
 
 def write_index(text: bytes) -> None:
     with replacing(cache_path("index.jsonl")) as file:
         file.write(text)
+
+
+def word_in(line: bytes, key: str) -> str:
+    """The value of a key, without a parser. It must be a text that needs no escapes."""
+    return line.partition(b'"%s":"' % key.encode())[2].partition(b'"')[0].decode(errors="replace")
+
+
+def as_value(word: str) -> bytes:
+    """How a text stands in a line, if it needs no escapes."""
+    return b'":"%s"' % word.encode(errors="replace")

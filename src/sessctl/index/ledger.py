@@ -1,9 +1,9 @@
 """The readings behind index.jsonl."""
 
-from msgspec import Raw, Struct, json, msgpack
+from msgspec import Raw, Struct, msgpack
 
 from sessctl.base.folders import cache_path
-from sessctl.index.index_file import Text, read_index
+from sessctl.index.index_file import Text
 from sessctl.index.reading import Reading
 from sessctl.index.sealed import read_sealed, write_sealed
 from sessctl.index.slices import Slices, pack_starts
@@ -23,6 +23,7 @@ class Shelf(Struct):
     packed_files: bytes = b""
     borrowed: set[str] = set()
     """The paths that one session reads from another."""
+    surroundings: str = ""
 
     @property
     def links(self) -> dict[str, Link]:
@@ -70,13 +71,6 @@ def read_ledger() -> Ledger | None:
         return None if sealed is None else msgpack.decode(sealed, type=Ledger)
     except ValueError:
         return None
-
-
-def read_ledger_and_index() -> tuple[Ledger, Text] | None:
-    """The two as they were last written together, however the stores have changed since."""
-    ledger = read_ledger()
-    index = ledger and read_index(json.decode(ledger.index_header)["sources"])
-    return (ledger, index[1]) if ledger and index and index[0] == ledger.index_header else None
 
 
 def write_ledger(ledger: Ledger) -> None:

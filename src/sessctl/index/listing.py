@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from operator import attrgetter
 
-import orjson
+from msgspec import json
 
 from sessctl.base.folding import fold
 from sessctl.base.text import one_line
@@ -53,7 +53,7 @@ class Listing:
                 _add_marks(session, own)
             if reading.kind == "subagent" and session["parent"]:
                 parents[line] = (provider, session["parent"])
-            text = orjson.dumps(session, option=orjson.OPT_APPEND_NEWLINE)
+            text = json.encode(session) + b"\n"
             self.body += text
             self.line_lengths.append(len(text))
             self.labels.append(fold(f"{session['title'] or ''}\n{session['cwd'] or ''}"))

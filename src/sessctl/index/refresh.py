@@ -167,9 +167,9 @@ def _shelf(stock: Stock) -> Shelf:
     packed_links = stock.unchanged.packed_links if stock.unchanged else Raw(msgpack.encode(_links(stock)))
     faults = {path.encode(errors="replace").decode(): why for path, why in stock.faults.items()}
     borrowed = {file[0] for item in stock.items for reading in item.readings or () for file in reading.borrowed}
-    return Shelf(
-        "" if stock.is_unfinished else stock.store.fingerprint, faults, packed_links, stock.store.packed_files, borrowed
-    )
+    store = stock.store
+    fingerprint = "" if stock.is_unfinished else store.fingerprint
+    return Shelf(fingerprint, faults, packed_links, store.packed_files, borrowed, store.surroundings)
 
 
 def _links(stock: Stock) -> dict[str, Link]:

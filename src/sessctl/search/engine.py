@@ -60,9 +60,10 @@ class Search:
             self._open(settings, Plan(sieve=True))
 
     def _open(self, settings: Settings, plan: Plan) -> None:
+        early = None if plan.sieve else Sieve(enabled=settings.sieve)  # while the stores are still being looked at
         self.catalog = Catalog(settings, plan)
         self._columns = self.catalog.ledger.columns
-        self._sieve = Sieve(enabled=settings.sieve)
+        self._sieve = early or Sieve(enabled=settings.sieve)
         self._unsieved = [line for line, key in enumerate(self._columns.keys) if key not in self._sieve.keys]
 
     def _is_worth_sieving(self) -> bool:

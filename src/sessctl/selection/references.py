@@ -9,6 +9,8 @@ from sessctl.base.errors import NotFoundError, SessctlError
 from sessctl.base.text import printable
 from sessctl.index.catalog import Catalog
 from sessctl.index.plan import Plan
+from sessctl.index.recall import recall
+from sessctl.index.saved import Saved
 from sessctl.selection.filters import Filters, narrows, session_test
 from sessctl.selection.naming import find_session, split_provider
 
@@ -57,8 +59,11 @@ def transcripts(
     )
     if not references:  # such as a cancelled fzf
         raise NotFoundError
+    saved = Saved()
+    if len(references) == 1 and not _is_file(references[0]) and (known := recall(settings, saved, references[0])):
+        return [known]
     keys = tuple(split_provider(reference)[1] for reference in references)
-    catalog = Catalog(settings, Plan(wanted=keys, save=save))
+    catalog = Catalog(settings, Plan(wanted=keys, save=save), saved)
     if catalog.horizon and not all(_is_file(k) or catalog.having("id", k) or catalog.having("short", k) for k in keys):
         catalog = Catalog(settings, Plan(save=save))
     found = [_transcript(catalog, reference, with_current) for reference in references]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from sessctl.base.folders import with_tilde
 from sessctl.base.text import one_line
 from sessctl.views.cells import cut, cut_start, pad, width_of
@@ -19,7 +21,12 @@ _WIDTH_FOR_BRANCHES = 100
 
 
 def directory_of(session: Session) -> str:
-    return one_line(with_tilde(session["cwd"] or "")) or "-"
+    return _shown_directory(session["cwd"])
+
+
+@cache
+def _shown_directory(cwd: str | None) -> str:
+    return one_line(with_tilde(cwd or "")) or "-"
 
 
 def branch_of(session: Session) -> str:
@@ -34,6 +41,8 @@ def title_of(session: Session) -> str:
 
 def marked_title(session: Session, paint: Painter, width: int | None = None, colour: str = "") -> str:
     """The title between a star, if pinned, and the tags. These keep up to half of the width."""
+    if not (session["pinned"] or session["tags"]):
+        return paint(cut(title_of(session), width), colour)
     star = "★ " if session["pinned"] else ""
     tags = cut("".join(f" #{one_line(tag)}" for tag in session["tags"]), width and max(width // 2, 1))
     title = cut(title_of(session), width and max(width - width_of(star + tags), 1))

@@ -1,4 +1,4 @@
-"""The sieve's work on whole blocks of bytes. Only this needs numpy, so a search never imports it."""
+"""The filter of one block of text. Only this needs numpy, so a search never imports it."""
 
 import os
 
@@ -19,7 +19,3 @@ def filter_of(text: bytes, scope: int, width: int) -> bytes:
         classes = np.frombuffer(text.translate(grams.LETTER_CLASSES), np.uint8).astype(np.uint16)
         present[8 * width :][grams.triple_bit(classes[:-2], classes[1:-1], classes[2:], width).astype(np.intp)] = 1
     return np.packbits(present == 0, bitorder="little").tobytes()
-
-
-def by_column(rows: bytes, row_bytes: int) -> bytes:
-    return np.frombuffer(rows, np.uint8).reshape(-1, row_bytes).T.tobytes()

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import struct
 import zlib
+from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -19,6 +20,7 @@ from sessctl.index.sealed import SEAL, unseal
 from sessctl.index.sieve.grams import row_bytes
 
 SHARDS = 24
+_WORD = 8
 BLOCK = struct.Struct("<III")
 """For each filter: the session's slot, and the numbers of the first and last message in the block."""
 TABLE = struct.Struct("<QQI")
@@ -28,7 +30,7 @@ PLACE = struct.Struct("<QII")
 
 
 class Region(Struct, array_like=True):
-    """Filters of one scope and width, stored by column: the first byte of each, then the second, and so on."""
+    """Filters of one scope and width, stored by column: the first word of each, then the second, and so on."""
 
     scope: int
     width: int
@@ -52,6 +54,12 @@ def shard_of(revision_or_key: str) -> int:
 
 def sieve_folder() -> str:
     return cache_path("sieve")
+
+
+def columns_of(rows: bytes, row_length: int) -> Iterator[bytes]:
+    """The first word of each row, then the second. Of columns, it gives the rows again."""
+    words, step = array("Q", rows), row_length // _WORD
+    return (words[column::step].tobytes() for column in range(step))
 
 
 class Shard:
@@ -88,14 +96,15 @@ class Shard:
     def filters(self, region: Region) -> Iterator[bytes]:
         count = len(region.blocks) // BLOCK.size
         columns = self._read(region.offset, count * row_bytes(region.scope, region.width))
-        return (columns[row::count] for row in range(count))
+        return columns_of(columns, count * _WORD)
 
     def blocks_with(self, region: Region, bits: list[int]) -> Iterator[tuple[int, int, int]]:
         """The blocks whose filters have all the bits cleared. One read and one integer test a bit."""
         count, descriptor = len(region.blocks) // BLOCK.size, self._file.fileno()
         left = int.from_bytes(b"\x01" * count, "little")
         for bit in bits:
-            column = os.pread(descriptor, count, region.offset + (bit >> 3) * count)
+            word, byte = divmod(bit >> 3, _WORD)
+            column = os.pread(descriptor, count * _WORD, region.offset + word * count * _WORD)[byte::_WORD]
             left &= ~(int.from_bytes(column, "little") >> (bit & 7))
             if not left:
                 return

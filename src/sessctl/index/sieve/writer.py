@@ -15,7 +15,7 @@ from sessctl.base.folders import cache_path
 from sessctl.index.reading import Reading
 from sessctl.index.sealed import seal_of
 from sessctl.index.sieve.grams import row_bytes
-from sessctl.index.sieve.shard import BLOCK, TABLE, Directory, Region, Shard
+from sessctl.index.sieve.shard import BLOCK, TABLE, Directory, Region, Shard, columns_of
 
 if TYPE_CHECKING:
     from sessctl.index.sieve.sketch import Sketch
@@ -114,10 +114,8 @@ class ShardWriter:
                     self._emit(region.scope, region.width, row, self._kept[old_slot], first, last)
 
     def _write_regions(self, file: BinaryIO, scope: int, width: int) -> None:
-        from sessctl.index.sieve.filters import by_column
-
         stride, blocks = row_bytes(scope, width), self._blocks[scope, width]
         for number, rows in enumerate(self._filters[scope, width].chunks(_REGION_ROWS * stride)):
             own_blocks = blocks[number * _REGION_ROWS * BLOCK.size :][: _REGION_ROWS * BLOCK.size]
             self._directory.regions.append(Region(scope, width, file.tell(), bytes(own_blocks)))
-            file.write(by_column(rows, stride))
+            file.writelines(columns_of(rows, stride))
