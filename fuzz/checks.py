@@ -88,10 +88,9 @@ def _check_message(message):
 
 
 def _check_skimming(store, skimmed):
-    full, _ = summarise(store, skimmed.source, tap=iter, save=False)
+    full, _ = summarise(store, skimmed.source, save=False, skim=False)
     for field in "kind", "created", "updated", "parent", "title", "name", "cwd", "messages", "model", "tokens":
         assert getattr(full, field) == getattr(skimmed, field), f"skimming differs in {field}"
-    assert full.detail.files == skimmed.detail.files, "skimming differs in files"
 
 
 def check_commands(reference, random):

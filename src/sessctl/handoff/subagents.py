@@ -1,7 +1,10 @@
 """What a session's subagents changed, which its own transcript does not show."""
 
+from contextlib import suppress
+
 from sessctl.index.catalog import Catalog
 from sessctl.index.session import Session
+from sessctl.index.transcript import UnreadableError
 from sessctl.settings.settings import Settings
 
 
@@ -14,5 +17,6 @@ def files_of_subagents(settings: Settings, session: Session) -> list[str]:
             if child["kind"] == "subagent" and child["provider"] == session["provider"] and child["id"] not in seen:
                 seen.add(child["id"])
                 parents.append(child["id"])
-                files += catalog.reading(child).detail.files
+                with suppress(UnreadableError):
+                    files += [path for message in catalog.transcript(child).messages() for path in message.files]
     return files

@@ -29,7 +29,7 @@ class Catalog:
     def __init__(self, settings: Settings, plan: Plan | None = None, saved: Saved | None = None) -> None:
         plan, saved = plan or Plan(), saved or Saved()
         prepare(saved, needs_ledger=plan.ledger)
-        self.settings = settings
+        self.settings, self._save = settings, plan.save
         self.survey = Survey(settings)
         self.horizon: str | None = None
         """Set if the plan left sessions unread: the catalog is complete only after this time."""
@@ -103,6 +103,17 @@ class Catalog:
 
     def reading(self, session: Session) -> Reading:
         return self.reading_at(self._line_of[session["short"]])
+
+    def edited_files(self, session: Session) -> list[str]:
+        reading = self.reading(session)
+        if reading.is_skimmed:
+            reading = self._unskimmed.get((reading.provider, reading.id), reading)
+        return reading.detail.files
+
+    @cached_property
+    def _unskimmed(self) -> dict[tuple[str, str], Reading]:
+        whole = Catalog(self.settings, Plan(edits=True, report=True, save=self._save))
+        return {(r.provider, r.id): r for r in map(whole.reading_at, range(len(whole.lines)))}
 
     def transcript(self, session: Session) -> Transcript:
         from sessctl.index.transcript import Transcript

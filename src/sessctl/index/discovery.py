@@ -32,6 +32,11 @@ class Item(Struct, gc=False):
     def cost(self) -> int:
         return max(self.source.size, _LEAST_BYTES)
 
+    def outdate_if_skimmed(self) -> None:
+        readings = self.readings or []
+        if any(reading.is_skimmed for reading in readings):
+            self.readings, self.outdated = None, readings
+
 
 class Stock:
     """One store's items, and what went wrong in finding and reading them."""

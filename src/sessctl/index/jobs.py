@@ -13,6 +13,7 @@ from msgspec import msgpack
 from sessctl.base.errors import reason
 from sessctl.index.checkpoints import is_large
 from sessctl.index.discovery import Item
+from sessctl.index.plan import Plan
 from sessctl.index.reading import Reading
 from sessctl.index.summary import summarise
 from sessctl.stores.opening import StoreBusyError
@@ -27,8 +28,8 @@ Outcome = list[Reading] | str
 
 
 class Job:
-    def __init__(self, items: list[Item], *, save: bool, shard: int | None = None) -> None:
-        self.items, self._save, self._shard = items, save, shard
+    def __init__(self, items: list[Item], plan: Plan, shard: int | None = None) -> None:
+        self.items, self._plan, self._shard = items, plan, shard
 
     def __call__(self) -> bytes:
         """The packed outcomes, one for each item, with the seconds that it took."""
@@ -58,9 +59,8 @@ class Job:
         try:
             while sources:
                 sketch = writer.sketch() if writer else None
-                reading, parts = summarise(
-                    item.store, sources.pop(), tap=sketch.tap if sketch else None, save=self._save
-                )
+                tap, plan = sketch.tap if sketch else None, self._plan
+                reading, parts = summarise(item.store, sources.pop(), tap=tap, save=plan.save, skim=not plan.edits)
                 if writer and sketch:
                     writer.add(reading, sketch)
                 readings.append(reading)
@@ -79,19 +79,19 @@ def decode_outcomes(packed: bytes) -> list[tuple[Outcome, float]]:
     return msgpack.decode(packed, type=list[tuple[Outcome, float]])
 
 
-def index_jobs(items: list[Item], *, save: bool) -> Iterator[Job]:
+def index_jobs(items: list[Item], plan: Plan) -> Iterator[Job]:
     batch, cost = [], 0
     for item in items:
         batch.append(item)
         cost += item.cost
         if cost >= _JOB_BYTES:
-            yield Job(batch, save=save)
+            yield Job(batch, plan)
             batch, cost = [], 0
     if batch:
-        yield Job(batch, save=save)
+        yield Job(batch, plan)
 
 
-def sieve_jobs(items: list[Item]) -> Iterator[Job]:
+def sieve_jobs(items: list[Item], plan: Plan) -> Iterator[Job]:
     """A job for each shard that does not hold exactly the sessions that belong in it."""
     from sessctl.index.sieve.shard import Shard, shard_of, sieve_folder
 
@@ -103,4 +103,4 @@ def sieve_jobs(items: list[Item]) -> Iterator[Job]:
         readings = [reading for item in members for reading in item.readings or ()]
         is_read = all(item.readings is not None for item in members)
         if not (is_read and len(readings) == len(shard.keys) and all(map(shard.covers, readings))):
-            yield Job(members, save=True, shard=number)
+            yield Job(members, plan, number)

@@ -9,6 +9,7 @@ class Plan:
         *,
         ledger: bool = True,
         sieve: bool = False,
+        edits: bool = False,
         full: bool = False,
         report: bool = False,
         save: bool = True,
@@ -19,6 +20,8 @@ class Plan:
         """False if the lines of the index are enough."""
         self.sieve = sieve
         """Bring the sieve up to date too."""
+        self.edits = edits
+        """A refresh skims nothing, and reads again what was skimmed, to learn which files were changed."""
         self.full = full
         """Trust nothing in the cache."""
         self.report = report

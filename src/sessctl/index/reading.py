@@ -57,6 +57,8 @@ class Reading(Struct, array_like=True, gc=False):
     not_resumable: str | None = None
     problem: str | None = None
     """Why it could not be read, or not to its end."""
+    is_skimmed: bool = False
+    """Then `Detail.files` was not gathered."""
     checkpoint: str = ""
     borrowed: list[File] = []
     lacks_files: bool = False

@@ -64,6 +64,8 @@ class Refresh:
         items = originals + self._further_copies(self._stocks)
         if self._plan.save:
             erase_doubtful_checkpoints(items)
+        for item in items if self._plan.edits else ():
+            item.outdate_if_skimmed()
         try:
             self._read(items, sieve=self._plan.sieve)
             if behind := self._further_copies(self.changed):  # originals that proved shorter than their copies
@@ -86,7 +88,7 @@ class Refresh:
 
     def _read(self, items: list[Item], *, sieve: bool) -> None:
         start = time.monotonic()
-        jobs = list(sieve_jobs(items) if sieve else index_jobs(self._due(items), save=self._plan.save))
+        jobs = list(sieve_jobs(items, self._plan) if sieve else index_jobs(self._due(items), self._plan))
         costs = [sum(item.cost for item in job.items) for job in jobs]
         progress = Progress(f"reading {plural(sum(len(job.items) for job in jobs), 'session')}", sum(costs))
         with closing(progress), closing(run_jobs(jobs, parallel=sum(costs) > _QUICK_BYTES)) as results:

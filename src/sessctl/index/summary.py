@@ -29,7 +29,7 @@ Tap = Callable[[Iterable[Message]], Iterable[Message]]
 
 
 def summarise(
-    store: Store, source: Source, *, tap: Tap | None = None, save: bool = True
+    store: Store, source: Source, *, tap: Tap | None = None, save: bool = True, skim: bool = True
 ) -> tuple[Reading, list[Source]]:
     """The reading, and sources for the subagents that lie within it.
 
@@ -37,15 +37,16 @@ def summarise(
     """
     revision = revision_of(store.agent.name, source)
     checkpoint, tally, problem = Checkpoint(identity_of(revision)), Tally(), None
-    facts = Facts()
+    facts, is_skimmed = Facts(), False
     try:
         stream = MessageStream(store.provider, source)
         if is_large(source) and not source.part:
             tally = (None if tap else checkpoint.restore(stream)) or tally
             if save:
                 checkpoint.plan(stream, tally)
-        elif stream.reader and not tap:  # a checkpoint and the sieve both need every message's number
+        elif stream.reader and skim and not tap:  # a checkpoint and the sieve both need every message's number
             stream.reader.skim()
+            is_skimmed = stream.reader.skimming
         facts = stream.facts
         tally.absorb(tap(stream) if tap else stream, facts)
     except StoreBusyError:
@@ -55,14 +56,14 @@ def summarise(
             raise StoreBusyError(reason(error)) from error
         problem = fault_in(error)
     if facts.last_step and not is_utc(facts.last_step):  # the messages' own times have to tell
-        if not (tap or is_large(source)):
-            return summarise(store, source, tap=iter, save=save)
+        if is_skimmed:
+            return summarise(store, source, save=save, skim=False)
         facts.last_step = ""
     try:
         settle(facts)
         detail = _detail(facts, tally, checkpoint)
         reading = _reading(store.agent.name, source, revision, facts, tally, detail, problem)
-        reading.checkpoint = checkpoint.id
+        reading.checkpoint, reading.is_skimmed = checkpoint.id, is_skimmed
         _check[0](msgpack.encode(reading))
         if not store.provider.is_typed:
             _check[1](reading.packed_detail)

@@ -119,11 +119,12 @@ class LineReader(Generic[R]):
         self.out: list[Message] = []
         self.time: str | None = None
         self.turn = 0
+        self.skimming = False
 
     def skim(self) -> None:
-        """Allows the reader to leave out thinking, and the calls and outputs that edit no file.
+        """Allows the reader to leave out thinking, calls and outputs.
 
-        One that does so keeps `Facts.last_step`, whether it skims or not.
+        One that does so sets `skimming`, and keeps `Facts.last_step` whether it skims or not.
         """
 
     def begin(self, path: str) -> None:

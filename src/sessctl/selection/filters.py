@@ -86,7 +86,7 @@ def _tests(filters: Filters, catalog: Catalog) -> Iterator[Test]:
         yield lambda s: filters.pr in catalog.reading(s).detail.pull_requests
     if filters.file is not None:
         is_the_file = _file_test(filters.file)
-        yield lambda s: any(map(is_the_file, catalog.reading(s).detail.files))
+        yield lambda s: any(map(is_the_file, catalog.edited_files(s)))
 
 
 def _place_tests(filters: Filters) -> Iterator[Test]:

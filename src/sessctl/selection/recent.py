@@ -24,7 +24,8 @@ def newest(
     # A file's mtime bounds its last activity, so unread older files cannot enter a full list.
     budget = _FIRST_BUDGET_BYTES if limit and filters.parent is None else None
     while True:
-        catalog = Catalog(settings, Plan(ledger=needs_ledger(filters), budget=budget, save=save))
+        plan = Plan(ledger=needs_ledger(filters), edits=filters.file is not None, budget=budget, save=save)
+        catalog = Catalog(settings, plan)
         lines = list(islice(_passing(catalog, filters, words), limit))
         if catalog.horizon is None or (
             len(lines) == limit and catalog.session_at(lines[-1])["updated"] > catalog.horizon

@@ -14,14 +14,12 @@ from sessctl.providers.claude.records import (
     Origin,
     Record,
     Usage,
-    decode_edit,
     skimming_decoder,
 )
 from sessctl.providers.model import Facts, Message, Source
 from sessctl.providers.provider import LineReader
 from sessctl.providers.shared.calls import absolute, shell_call, text_of, tool_call
 from sessctl.providers.shared.turns import Turns, latest
-from sessctl.stores.documents import parse_json
 from sessctl.stores.opening import StoreError, read_text
 
 ANCHOR_LENGTH = 8
@@ -35,7 +33,7 @@ _FOLDER_LENGTH = 200  # the client cuts a longer name here, and adds a hash
 _NO_USAGE = Usage()
 
 
-class ClaudeReader(LineReader[Record[Any]]):
+class ClaudeReader(LineReader[Record[Block]]):
     decode: Any = DECODER.decode
     decode_lines: Any = DECODER.decode_lines
 
@@ -56,16 +54,15 @@ class ClaudeReader(LineReader[Record[Any]]):
         self.branch: str | None = None
         self.cwd_is_settled = False
         self.last_spoken_turn = 0
-        self.root_is_prompt = self.skimming = self.is_old = False
+        self.root_is_prompt = self.is_old = False
         self.anchors: list[str] = []
         """The records that a summary in another file may point to."""
-        self.edit_calls: set[str | None] = set()
 
     def skim(self) -> None:
         decoder = skimming_decoder()
         self.skimming, self.decode, self.decode_lines = True, decoder.decode, decoder.decode_lines
 
-    def feed(self, record: Record[Any]) -> None:
+    def feed(self, record: Record[Block]) -> None:
         uuid = record.uuid
         if uuid is None and record.message is None:
             return None if self.part else self._bookkeeping(record)
@@ -110,7 +107,7 @@ class ClaudeReader(LineReader[Record[Any]]):
     def holds_text(self) -> bool:
         return bool(self.queue.waiting)
 
-    def _bookkeeping(self, record: Record[Any]) -> None:
+    def _bookkeeping(self, record: Record[Block]) -> None:
         kind, facts = record.type, self.facts
         if kind == "ai-title":
             facts.title = record.ai_title or facts.title
@@ -126,7 +123,7 @@ class ClaudeReader(LineReader[Record[Any]]):
         elif kind == "summary" and record.summary and record.leaf_uuid:
             facts.titles_for_others[record.leaf_uuid[:ANCHOR_LENGTH]] = record.summary
 
-    def _owns_sidechain(self, record: Record[Any]) -> bool:
+    def _owns_sidechain(self, record: Record[Block]) -> bool:
         """Version 1.0 wrote subagents into their parent's file, each as a chain of its own."""
         if not record.is_sidechain:
             return False
@@ -139,7 +136,7 @@ class ClaudeReader(LineReader[Record[Any]]):
             self.facts.parts.append(uuid)
         return chain == self.part
 
-    def _moved(self, record: Record[Any]) -> None:
+    def _moved(self, record: Record[Block]) -> None:
         facts = self.facts
         self.cwd, self.branch = record.cwd, record.git_branch
         facts.on_branch(record.git_branch)
@@ -150,7 +147,7 @@ class ClaudeReader(LineReader[Record[Any]]):
             if self.cwd_is_settled or not facts.cwd:
                 facts.cwd = record.cwd
 
-    def _note_origin(self, record: Record[Any]) -> None:
+    def _note_origin(self, record: Record[Block]) -> None:
         """A record that names another session was copied from it, or belongs to its subagent."""
         self.session_id = self.session_id or record.session_id
         if self.is_subagent:
@@ -166,7 +163,7 @@ class ClaudeReader(LineReader[Record[Any]]):
                 self.facts.inherit()
                 return
 
-    def _assistant(self, body: Body[Any]) -> None:
+    def _assistant(self, body: Body[Block]) -> None:
         blocks = body.content if type(body.content) is list else _as_blocks(body)
         if body.model == "<synthetic>":
             for block in blocks:
@@ -174,29 +171,19 @@ class ClaudeReader(LineReader[Record[Any]]):
             return
         for block in blocks:
             kind = block.type
-            if kind == "tool_use":
-                if not self.skimming:
-                    self.out.append(self._call(block))
-                elif block.name in _EDITING_TOOLS and block.input:
-                    self._skimmed_edit(block)
-            elif kind == "text":
+            if kind == "text":
                 self.say("assistant", block.text)
-            elif kind == "thinking" and not self.skimming:
+            elif self.skimming:
+                continue
+            elif kind == "tool_use":
+                self.out.append(self._call(block))
+            elif kind == "thinking":
                 self.say("thinking", text_of(block.thinking))
         self.facts.model = body.model or self.facts.model
         if body.usage is not None and body.usage != (before := self.billed.get(body.id or "", _NO_USAGE)):
             self._charge(body.id, body.usage, before)
 
-    def _skimmed_edit(self, block: Block[Any]) -> None:
-        try:
-            edit = decode_edit(block.input)
-            block.input = {"file_path": edit.file_path or edit.notebook_path}
-        except ValueError:
-            block.input = parse_json(b'{"value":%s}' % bytes(block.input))["value"]
-        self.edit_calls.add(block.id)
-        self.out.append(self._call(block))
-
-    def _call(self, block: Block[Any]) -> Message:
+    def _call(self, block: Block) -> Message:
         name, arguments = block.name or "tool", block.input
         files: tuple[str, ...] = ()
         if isinstance(arguments, dict):
@@ -223,14 +210,11 @@ class ClaudeReader(LineReader[Record[Any]]):
             (usage.cache_creation_input_tokens or 0) - (before.cache_creation_input_tokens or 0),
         )
 
-    def _user(self, record: Record[Any], body: Body[Any]) -> None:
+    def _user(self, record: Record[Block], body: Body[Block]) -> None:
         typed = []
         for block in body.content if type(body.content) is list else _as_blocks(body):
             if block.type == "tool_result":
                 if not self.skimming:
-                    self._result(record, block)
-                elif block.is_error and block.tool_use_id in self.edit_calls:
-                    block.content = block.content and parse_json(bytes(block.content))
                     self._result(record, block)
             elif block.text:
                 role, text = classify(block.text)
@@ -246,7 +230,7 @@ class ClaudeReader(LineReader[Record[Any]]):
             self._begin_turn(record)
             self.say("user", "\n".join(filter(None, typed)) or "[Image]")
 
-    def _is_injected(self, record: Record[Any]) -> bool:
+    def _is_injected(self, record: Record[Block]) -> bool:
         if record.is_meta or record.is_compact_summary:
             return True
         by_client = record.prompt_source == "system" or (
@@ -254,7 +238,7 @@ class ClaudeReader(LineReader[Record[Any]]):
         )
         return by_client and not self.is_subagent
 
-    def _begin_turn(self, record: Record[Any]) -> None:
+    def _begin_turn(self, record: Record[Block]) -> None:
         at_root = record.parent_uuid is None and not record.logical_parent_uuid
         if not self.turns.of_record:
             self.root_is_prompt = at_root
@@ -264,7 +248,7 @@ class ClaudeReader(LineReader[Record[Any]]):
         if not record.forked_from and record.session_id in (self.session_id, None):
             self.facts.inheriting = False
 
-    def _result(self, record: Record[Any], block: Block[Any]) -> None:
+    def _result(self, record: Record[Block], block: Block) -> None:
         text = block.content if isinstance(block.content, str) else text_of(block.content)
         if text.startswith("<persisted-output>"):
             text = self._saved_output(text)
@@ -282,7 +266,7 @@ class ClaudeReader(LineReader[Record[Any]]):
         except (OSError, StoreError):
             return preview
 
-    def _queued(self, record: Record[Any]) -> None:
+    def _queued(self, record: Record[Block]) -> None:
         queued = record.attachment
         assert queued is not None
         role, text = classify(text_of(queued.prompt))
@@ -293,7 +277,7 @@ class ClaudeReader(LineReader[Record[Any]]):
             self.say("user", text)
 
 
-def _as_blocks(body: Body[Any]) -> list[Block[Any]]:
+def _as_blocks(body: Body[Block]) -> list[Block]:
     return [Block("text", text_of(body.content))]
 
 

@@ -3,12 +3,8 @@
 from functools import cache
 from typing import Any, Generic, TypeVar
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 from msgspec.json import Decoder
-
-Bulk = TypeVar("Bulk")
-"""The type of the fields that hold most of the bytes: `Any`, or `Raw` to leave them unparsed."""
-_ABSENT: Any = None
 
 
 class Usage(Struct, gc=False):
@@ -18,22 +14,30 @@ class Usage(Struct, gc=False):
     cache_creation_input_tokens: int | None = None
 
 
-class Block(Struct, Generic[Bulk], gc=False):
+class SkimmedBlock(Struct, gc=False):
     type: str = ""
     text: str | None = None
-    thinking: Bulk = _ABSENT
     id: str | None = None
     name: str | None = None
-    input: Bulk = _ABSENT
     tool_use_id: str | None = None
-    content: Bulk = _ABSENT
     is_error: bool | None = None
 
 
-class Body(Struct, Generic[Bulk], gc=False):
+class Block(SkimmedBlock):
+    """With the fields that hold most of the bytes. They take any value, so no record is sound only when skimmed."""
+
+    thinking: Any = None
+    input: Any = None
+    content: Any = None
+
+
+B = TypeVar("B", bound=SkimmedBlock)
+
+
+class Body(Struct, Generic[B], gc=False):
     model: str | None = None
     id: str | None = None
-    content: str | list[Block[Bulk]] | None = None
+    content: str | list[B] | None = None
     usage: Usage | None = None
 
 
@@ -52,12 +56,12 @@ class Fork(Struct, rename="camel", gc=False):
     session_id: str | None = None
 
 
-class Record(Struct, Generic[Bulk], rename="camel", gc=False):
+class Record(Struct, Generic[B], rename="camel", gc=False):
     parent_uuid: str | None = ""
     """Empty if the field is absent; None at the root of a conversation."""
     is_sidechain: bool | None = None
     type: str = ""
-    message: Body[Bulk] | str | None = None
+    message: Body[B] | str | None = None
     uuid: str | None = None
     timestamp: str | None = None
     cwd: str | None = None
@@ -84,15 +88,9 @@ class Record(Struct, Generic[Bulk], rename="camel", gc=False):
     pr_number: int | None = None
 
 
-class Edit(Struct, gc=False):
-    file_path: Any = None
-    notebook_path: Any = None
-
-
-decode_edit = Decoder(Edit).decode
-DECODER = Decoder(Record[Any])
+DECODER = Decoder(Record[Block])
 
 
 @cache
 def skimming_decoder() -> Decoder[Any]:
-    return Decoder(Record[Raw])
+    return Decoder(Record[SkimmedBlock])

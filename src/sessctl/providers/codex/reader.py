@@ -16,20 +16,17 @@ from sessctl.providers.codex.records import (
     Record,
     Tokens,
     decode_payload,
-    parse_bulk,
     skimming_decoder,
 )
 from sessctl.providers.codex.tools import Tools
 from sessctl.providers.model import Facts, Message, Source
 from sessctl.providers.provider import EndOfFile, LineReader
 from sessctl.providers.shared.calls import text_of
-from sessctl.providers.shared.patches import BEGIN
 
 _CALLS = frozenset({"function_call", "custom_tool_call", "web_search_call", "local_shell_call"})
 _OUTPUTS = frozenset({"function_call_output", "custom_tool_call_output"})
 _STEPS = _CALLS | _OUTPUTS | {"reasoning"}
 _REPEATS = frozenset({"agent_reasoning", "exec_command_end"})
-_MAY_EDIT = frozenset({"apply_patch", "shell", "container.exec", "local_shell", None})
 _DISCARDED = -1  # the turn of everything past the point that a later file continues from
 _NO_LIMIT = 1 << 62
 
@@ -44,7 +41,7 @@ class CodexReader(LineReader[Any]):
         self.paths = list(self.segments)
         self.tools = Tools()
         self.header: Payload | None = None
-        self.borrowing = self.paginated = self.has_events = self.has_turn_ids = self.skimming = False
+        self.borrowing = self.paginated = self.has_events = self.has_turn_ids = False
         self.first_ordinal, self.end_ordinal = 0, _NO_LIMIT
         self.cwd: str | None = None
         self.total: Tokens | None = None
@@ -81,13 +78,6 @@ class CodexReader(LineReader[Any]):
                 self.turn = _DISCARDED
                 self.facts.rewound.add(_DISCARDED)
         if kind == "response_item":
-            step, time = payload.type, self.time
-            if step in _STEPS and time and time > self.facts.last_step:
-                self.facts.last_step = time
-            if self.skimming and self.unannounced is None:
-                is_answer = step in _OUTPUTS or step == "reasoning"
-                if not (payload.call_id in self.tools.calls if is_answer else self._matters_to_index(payload)):
-                    return
             self._item(payload)
         elif kind == "event_msg":
             if payload.type == "token_count":
@@ -177,8 +167,7 @@ class CodexReader(LineReader[Any]):
         elif kind == "task_started" and self.copied_at:
             self._end_copy_at(event.turn_id)
         elif kind in ("patch_apply_end", "mcp_tool_call_end") and not self.paginated:
-            self._step()
-            if kind == "patch_apply_end" or not self.skimming:
+            if self._step():
                 self._add(self.tools.nested_event(event))
         elif kind == "task_complete" and isinstance(event.error, dict):
             self.say("system", text_of(event.error.get("message")))
@@ -203,31 +192,21 @@ class CodexReader(LineReader[Any]):
             self._reply(text_of(item.get("content") or item.get("text")))
         elif kind == "Reasoning":
             self.say("thinking", text_of(item.get("summary_text") or item.get("raw_content")))
-        elif kind in ("CommandExecution", "FileChange", "McpToolCall"):
-            self._step()
+        elif kind in ("CommandExecution", "FileChange", "McpToolCall") and self._step():
             self._add(self.tools.nested(kind, item, self.cwd))
-
-    def _matters_to_index(self, item: Payload) -> bool:
-        if item.type in _CALLS:
-            return item.name in _MAY_EDIT or _pipes_a_patch(
-                bytes(item.input if item.name == "exec" else item.arguments)
-            )
-        if item.type == "message":
-            return item.role == "user" or not (self.has_events or self.paginated)
-        return item.type == "agent_message"
 
     def _item(self, item: Payload) -> None:
         kind = item.type
         if self.unannounced is not None and item.role not in ("user", "developer"):
             self._prompt(self.unannounced)
-        if self.skimming:
-            parse_bulk(item)
-        if kind in _OUTPUTS:
-            self._add(self.tools.output(item))
-        elif kind in _CALLS:
-            self._add(self.tools.call(item, self.cwd, paginated=self.paginated))
-        elif kind == "reasoning":
-            if not self.paginated and (item.summary or item.content):
+        if kind in _STEPS:
+            if not self._step():
+                return
+            if kind in _OUTPUTS:
+                self._add(self.tools.output(item))
+            elif kind in _CALLS:
+                self._add(self.tools.call(item, self.cwd, paginated=self.paginated))
+            elif not self.paginated and (item.summary or item.content):
                 self.say("thinking", text_of(item.summary or item.content))
         elif kind == "message":
             if item.role == "user":
@@ -278,18 +257,16 @@ class CodexReader(LineReader[Any]):
         self.has_events = True
         self.say("assistant", text)
 
-    def _step(self) -> None:
+    def _step(self) -> bool:
+        """Note the time of a call, an output or a thought. True if its messages are wanted too."""
         if self.time and self.time > self.facts.last_step:
             self.facts.last_step = self.time
+        return not self.skimming
 
     def _add(self, messages: list[Message]) -> None:
         for message in messages:
             message.time, message.turn = self.time, self.turn
         self.out += messages
-
-
-def _pipes_a_patch(raw: bytes) -> bool:
-    return b"<<" in raw and BEGIN.encode() in raw
 
 
 class BareReader(CodexReader):

@@ -1,12 +1,10 @@
 """The fields that are read from Codex's records. The parser skips all others unbuilt."""
 
 from functools import cache
-from typing import Any
+from typing import Any, TypedDict
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 from msgspec.json import Decoder
-
-from sessctl.stores.documents import parse_json
 
 
 class Tokens(Struct, gc=False):
@@ -31,29 +29,27 @@ class HistoryBase(Struct, gc=False):
     end_ordinal_exclusive: int
 
 
-class Payload(Struct, gc=False):
-    """The union of response items, events and headers, told apart by `type`."""
+class _SkimmedItem(TypedDict, total=False):
+    type: Any
+    content: Any
+    text: Any
+    summary_text: Any
+    raw_content: Any
 
+
+class _SkimmedPayload(Struct, gc=False):
     type: str = ""
     id: str | None = None
     info: TokenInfo | None = None
     name: str | None = None
     role: str | None = None
     call_id: str | None = None
-    arguments: Any = None
-    input: Any = None
-    output: Any = None
     content: Any = None
-    summary: Any = None
     message: Any = None
     turn_id: str | None = None
-    item: dict[str, Any] | None = None
-    action: Any = None
+    item: _SkimmedItem | None = None
     error: Any = None
-    changes: Any = None
     success: bool | None = None
-    invocation: Any = None
-    result: Any = None
     num_turns: int | None = None
     thread_name: str | None = None
     cwd: str | None = None
@@ -68,6 +64,23 @@ class Payload(Struct, gc=False):
     subagent_history_start_ordinal: int | None = None
 
 
+class Payload(_SkimmedPayload):
+    """The union of response items, events and headers, told apart by `type`.
+
+    The fields of tool traffic take any value, so no record is sound only when skimmed.
+    """
+
+    item: dict[str, Any] | None = None  # type: ignore[assignment]
+    arguments: Any = None
+    input: Any = None
+    output: Any = None
+    summary: Any = None
+    action: Any = None
+    changes: Any = None
+    invocation: Any = None
+    result: Any = None
+
+
 class Record(Struct, gc=False):
     timestamp: str | None = None
     ordinal: int | None = None
@@ -76,31 +89,13 @@ class Record(Struct, gc=False):
     payload: Payload | None = None
 
 
-class _SkimmedPayload(Payload):
-    """Leaves the fields that hold most of the bytes unparsed."""
-
-    output: Raw = Raw(b"null")
-    result: Raw = Raw(b"null")
-    arguments: Raw = Raw(b"null")
-    input: Raw = Raw(b"null")
-    content: Raw = Raw(b"null")
-    summary: Raw = Raw(b"null")
-
-
 class _SkimmedRecord(Record):
-    payload: _SkimmedPayload | None = None
+    payload: _SkimmedPayload | None = None  # type: ignore[assignment]
 
 
 @cache
 def skimming_decoder() -> Decoder[Any]:
     return Decoder(_SkimmedRecord)
-
-
-def parse_bulk(item: Payload) -> None:
-    """Fill in what skimming left unparsed."""
-    for field in _SkimmedPayload.__annotations__:
-        raw = bytes(getattr(item, field))
-        setattr(item, field, None if raw == b"null" else parse_json(b'{"value":%s}' % raw)["value"])
 
 
 DECODER = Decoder(Record)

@@ -17,7 +17,10 @@ _SHELLS = frozenset({"exec_command", "shell_command", "shell", "container.exec",
 _HEADERS = ("Chunk ID:", "Exit code:", "Wall time", "Script ", "Process ", "Command:")
 _STATUS = re.compile(r"(?:exited with code|Exit code:) (-?\d{1,9})|running with session ID (\d+)")
 _REFUSALS = ("apply_patch verification failed", "failed to parse function arguments", "exec_command failed")
-_SCRIPTED_COMMAND = r"""\bcmd["']?\s*:\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
+_SCRIPTED_COMMAND = (
+    r"""(?s)cmd(?<!\wcmd)["']?\s*:\s*"""  # a literal start is found far sooner than \b
+    r"""("(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`)"""
+)
 
 
 class Tools:
@@ -63,7 +66,7 @@ class Tools:
     def _script(self, script: str, call: str, cwd: str | None, *, paginated: bool) -> list[Message]:
         """Code mode. Edits are reported by events of their own, and so are commands once paginated."""
         runs_commands = "tools.exec_command(" in script
-        commands = re.findall(_SCRIPTED_COMMAND, script, re.DOTALL) if runs_commands and not paginated else []
+        commands = re.findall(_SCRIPTED_COMMAND, script) if runs_commands and not paginated else []
         if commands:
             return [_shell("exec_command", _unquoted(command), call, cwd) for command in commands]
         if paginated if runs_commands else "tools.apply_patch(" in script:
