@@ -27,12 +27,13 @@ def test_damage_costs_no_whole_record(home, agent, damage):
     assert home.session(s.id)["cwd"] == s.cwd
 
 
-def test_a_record_split_over_two_lines_is_lost_to_every_kind_of_reading(home):
+def test_a_record_split_over_two_lines_counts_in_every_kind_of_reading(home):
     s = Claude(home).turn("first").prompt("split")
     s.path.write_bytes(s.path.read_bytes()[:-2] + b"\n}\n")
     skimmed = home.json("ls")
     home.run("scan", "--full")
-    assert skimmed == home.json("ls") and skimmed[0]["messages"] == 2
+    assert skimmed == home.json("ls") and skimmed[0]["messages"] == 3
+    assert home.found("split") == home.found("first") == [s.id]
 
 
 def test_a_sidechain_record_without_an_id_is_passed_over(home):

@@ -46,12 +46,14 @@ class MessageStream:
             path, record = reader.paths[number], None
             pause_at = self.pause_at if number == last else NEVER
             seekable = not is_compressed(path)
-            in_bulk = reader.decode_lines if seekable else None  # a fault in packed data would cost a whole batch
+            in_bulk = seekable and reader.decode_lines  # a fault in packed data would cost a whole batch
             if not self.offset:
                 reader.begin(path)
             with open_bytes(path, SMALL_BUFFER_BYTES) if in_bulk else open_bytes(path) as file:
                 lines = Lines(file, reader.decode, self.offset)
-                for record, start, length in lines.placed(in_bulk):
+                with_places = not reader.skimming
+                records = lines.in_bulk(reader.decode_lines, with_places=with_places) if in_bulk else lines.placed()
+                for record, start, length in records:
                     if start >= pause_at and not reader.holds_text():
                         pause_at, self.offset = NEVER, start
                         self.on_pause()
@@ -62,7 +64,7 @@ class MessageStream:
                     except EndOfFile:
                         break
                     if out:
-                        place = (number, start, length) if seekable else None
+                        place = (number, start, length) if seekable and length else None
                         for message in out:
                             self.count = message.n = self.count + 1
                             message.place, time = place, message.time

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from io import BytesIO
-from itertools import accumulate, chain
+from io import SEEK_CUR, BytesIO
+from itertools import accumulate, chain, repeat
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from sessctl.stores.opening import MAX_LINE_BYTES, open_bytes
@@ -13,7 +13,8 @@ from sessctl.stores.opening import MAX_LINE_BYTES, open_bytes
 R = TypeVar("R")
 Json = dict[str, Any]
 Placed = tuple[R, int, int]
-"""A record, and the offset and length of its line."""
+"""A record, and the offset and length of its line, or two zeros."""
+DecodeLines = Callable[[memoryview], list[R]]
 
 _BATCH_BYTES = 128 << 10  # small enough for the records of one to stay in the processor's cache
 
@@ -40,24 +41,31 @@ class Lines(Generic[R]):
     def __iter__(self) -> Iterator[R]:
         return self._one_by_one(iter(partial(self._file.readline, MAX_LINE_BYTES), b""))
 
-    def placed(self, decode_lines: Callable[[bytes], list[R]] | None) -> Iterator[Placed[R]]:
-        """The same records with their places. `decode_lines` parses many at a call, which is quicker."""
-        return chain.from_iterable(self._batches(decode_lines)) if decode_lines else self._with_places(iter(self))
+    def placed(self) -> Iterator[Placed[R]]:
+        return self._with_places(iter(self))
 
-    def _batches(self, decode_lines: Callable[[bytes], list[R]]) -> Iterator[Iterator[Placed[R]]]:
-        while batch := self._file.read(_BATCH_BYTES):
-            if begun := len(batch) - 1 - batch.rfind(b"\n"):
-                batch += self._file.readline(MAX_LINE_BYTES - begun)
-            try:
-                records = decode_lines(batch)
-            except (ValueError, RecursionError):
-                records = []
-            lengths = list(map(len, BytesIO(batch)))
-            if len(records) == len(lengths):  # in bulk, a record is let run over several lines
-                yield zip(records, accumulate(lengths, initial=self.end), lengths, strict=False)
-                self.end += len(batch)
+    def in_bulk(self, decode_lines: DecodeLines[R], *, with_places: bool) -> Iterator[Placed[R]]:
+        """The same records of a plain file, parsed many at a call."""
+        return chain.from_iterable(self._parsed(batch, decode_lines, with_places) for batch in self._batches())
+
+    def _batches(self) -> Iterator[memoryview]:
+        while chunk := self._file.read(_BATCH_BYTES):
+            if whole := chunk.rfind(b"\n") + 1:
+                self._file.seek(whole - len(chunk), SEEK_CUR)
+                yield memoryview(chunk)[:whole]
             else:
-                yield self._with_places(self._one_by_one(BytesIO(batch)))
+                yield memoryview(chunk + self._file.readline(MAX_LINE_BYTES - len(chunk)))
+
+    def _parsed(self, batch: memoryview, decode_lines: DecodeLines[R], with_places: bool) -> Iterator[Placed[R]]:
+        try:
+            records = decode_lines(batch)
+        except (ValueError, RecursionError):
+            return self._with_places(self._one_by_one(BytesIO(batch)))
+        start, self.end = self.end, self.end + len(batch)
+        lengths = list(map(len, BytesIO(batch))) if with_places else []
+        if len(lengths) == len(records):  # not so with blank lines, or a record that runs over several
+            return zip(records, accumulate(lengths, initial=start), lengths, strict=False)
+        return zip(records, repeat(0), repeat(0), strict=False)
 
     def _with_places(self, records: Iterator[R]) -> Iterator[Placed[R]]:
         return ((record, self.start, self.end - self.start) for record in records)
