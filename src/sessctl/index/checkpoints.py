@@ -52,8 +52,7 @@ class Checkpoint:
         """Have the stream save a checkpoint near its end, unless the present one is near enough."""
         size = _last_size(stream.source)
         if size - stream.offset > _RENEW_BYTES:
-            stream.pause_at = size - _LAG_BYTES
-            stream.on_pause = lambda: self._save(stream, tally)
+            stream.pause = size - _LAG_BYTES, lambda: self._save(stream, tally)
 
     def _save(self, stream: MessageStream, tally: Tally) -> None:
         import pickle

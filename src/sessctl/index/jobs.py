@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import msgpack
 
 from sessctl.base.errors import reason
+from sessctl.base.processes import usable_cores
 from sessctl.index.checkpoints import is_large
 from sessctl.index.discovery import Item
 from sessctl.index.plan import Plan
@@ -21,7 +22,7 @@ from sessctl.stores.opening import StoreBusyError
 if TYPE_CHECKING:
     from sessctl.index.sieve.writer import ShardWriter
 
-_JOB_BYTES = 16 << 20
+_LEAST_JOB_BYTES, _MOST_JOB_BYTES = 4 << 20, 48 << 20
 
 Outcome = list[Reading] | str
 """An item's readings, or the reason why it is busy."""
@@ -80,13 +81,14 @@ def decode_outcomes(packed: bytes) -> list[tuple[Outcome, float]]:
 
 
 def index_jobs(items: list[Item], plan: Plan) -> Iterator[Job]:
-    batch, cost = [], 0
+    """They shrink towards the end, so that the workers finish together."""
+    batch, cost, left, shares = [], 0, sum(item.cost for item in items), 4 * usable_cores()
     for item in items:
         batch.append(item)
         cost += item.cost
-        if cost >= _JOB_BYTES:
+        if cost >= min(max(left // shares, _LEAST_JOB_BYTES), _MOST_JOB_BYTES):
             yield Job(batch, plan)
-            batch, cost = [], 0
+            batch, cost, left = [], 0, left - cost
     if batch:
         yield Job(batch, plan)
 
@@ -98,7 +100,7 @@ def sieve_jobs(items: list[Item], plan: Plan) -> Iterator[Job]:
     shards = defaultdict(list)
     for item in items:
         shards[shard_of(item.revision)].append(item)
-    for number, members in shards.items():
+    for number, members in sorted(shards.items(), key=lambda shard: -sum(item.cost for item in shard[1])):
         shard = Shard(sieve_folder(), number)
         readings = [reading for item in members for reading in item.readings or ()]
         is_read = all(item.readings is not None for item in members)

@@ -8,10 +8,8 @@ from typing import Any
 from sessctl.index.soundness import GuardedFacts, is_utc, is_well_typed, mend
 from sessctl.providers.model import Facts, Message, Source
 from sessctl.providers.provider import MALFORMED, EndOfFile, LineProvider, LineReader, Provider
-from sessctl.stores.lines import Lines
+from sessctl.stores.lines import Lines, Placed
 from sessctl.stores.opening import SMALL_BUFFER_BYTES, StoreError, is_compressed, open_bytes
-
-NEVER = 1 << 62
 
 
 class MessageStream:
@@ -22,9 +20,8 @@ class MessageStream:
         self.count = 0
         self.offset = 0
         """Where to start in the last file. Above zero, the earlier files have been read."""
-        self.pause_at = NEVER
-        """`on_pause` is called once, between two records, at or past this byte of the last file."""
-        self.on_pause: Callable[[], None] = lambda: None
+        self.pause: tuple[int, Callable[[], None]] | None = None
+        """A byte of the last file, and what to call once, between two records, at or past it."""
 
     def __iter__(self) -> Iterator[Message]:
         return self._from_lines(self.reader) if self.reader else self._from_provider()
@@ -44,19 +41,18 @@ class MessageStream:
         is_typed, has_records = self._provider.is_typed, bool(self.offset)
         for number in range(last if self.offset else 0, last + 1):
             path, record = reader.paths[number], None
-            pause_at = self.pause_at if number == last else NEVER
             seekable = not is_compressed(path)
             in_bulk = seekable and reader.decode_lines  # a fault in packed data would cost a whole batch
             if not self.offset:
                 reader.begin(path)
             with open_bytes(path, SMALL_BUFFER_BYTES) if in_bulk else open_bytes(path) as file:
                 lines = Lines(file, reader.decode, self.offset)
-                with_places = not reader.skimming
-                records = lines.in_bulk(reader.decode_lines, with_places=with_places) if in_bulk else lines.placed()
+                records = (
+                    lines.in_bulk(reader.decode_lines, with_places=not reader.skimming) if in_bulk else lines.placed()
+                )
+                if self.pause and number == last:
+                    records = self._pausing(records, reader, *self.pause)
                 for record, start, length in records:
-                    if start >= pause_at and not reader.holds_text():
-                        pause_at, self.offset = NEVER, start
-                        self.on_pause()
                     try:
                         feed(record)
                     except MALFORMED:
@@ -64,10 +60,11 @@ class MessageStream:
                     except EndOfFile:
                         break
                     if out:
-                        place = (number, start, length) if seekable and length else None
                         for message in out:
                             self.count = message.n = self.count + 1
-                            message.place, time = place, message.time
+                            if length and seekable:
+                                message.place = number, start, length
+                            time = message.time
                             if not ((is_typed or is_well_typed(message)) and (time is None or is_utc(time))):
                                 mend(message)
                             yield message
@@ -81,3 +78,12 @@ class MessageStream:
         except MALFORMED:
             self.facts.skipped_lines += 1
         yield from self._numbered(out)
+
+    def _pausing(
+        self, records: Iterator[Placed[Any]], reader: LineReader[Any], at: int, on_pause: Callable[[], None]
+    ) -> Iterator[Placed[Any]]:
+        for placed in records:
+            if self.offset < at <= placed[1] and not reader.holds_text():
+                self.offset = placed[1]
+                on_pause()
+            yield placed

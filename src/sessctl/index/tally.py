@@ -43,7 +43,7 @@ class Tally:
     def _count_spoken(self, message: Message, facts: Facts) -> None:
         self.spoken += 1
         if not facts.inheriting:
-            key = (quarter_of(message.time[:16]) if message.time else "", facts.model or "")
+            key = (quarter_of(message.time), facts.model or "")
             facts.said[key] = facts.said.get(key, 0) + 1
         if message.role == "user" and len(self.first_prompts) < _TITLE_CANDIDATES:
             self.first_prompts.append((message.turn, _opening(message.text)))

@@ -1,6 +1,6 @@
 """What a provider hands over: sources, messages and facts."""
 
-from functools import lru_cache
+from operator import itemgetter
 from typing import Literal
 
 from msgspec import Struct, field
@@ -9,13 +9,13 @@ from sessctl.stores.finding import File
 
 Role = Literal["user", "assistant", "tool", "output", "thinking", "system"]
 
+_size_of, _mtime_of = itemgetter(1), itemgetter(2)
+_QUARTERS = {f"{minute:02}": f"{minute - minute % 15:02}" for minute in range(60)}
 
-@lru_cache(4096)
-def quarter_of(minute: str) -> str:
-    """2026-12-01T10:47 lies in 2026-12-01T10:45."""
-    return minute[:14] + (
-        "45" if minute[14:] >= "45" else "30" if minute[14:] >= "30" else "15" if minute[14:] >= "15" else "00"
-    )
+
+def quarter_of(time: str | None) -> str:
+    """2026-12-01T10:47:05Z lies in 2026-12-01T10:45. Empty if there is no time."""
+    return time[:14] + _QUARTERS.get(time[14:16], "00") if time else ""
 
 
 class Source(Struct, array_like=True, gc=False):
@@ -35,11 +35,11 @@ class Source(Struct, array_like=True, gc=False):
 
     @property
     def size(self) -> int:
-        return sum(file[1] for file in self.files)
+        return sum(map(_size_of, self.files))
 
     @property
     def last_change(self) -> float:
-        return self.modified or max((file[2] for file in self.files), default=0) / 1e9
+        return self.modified or max(map(_mtime_of, self.files), default=0) / 1e9
 
 
 class Message(Struct, gc=False):
@@ -118,7 +118,7 @@ class Facts(Struct):
         """Count one request to `self.model`. `input` leaves out cached input; `output` includes reasoning."""
         if self.inheriting:
             return
-        key = (quarter_of(time[:16]) if time else "", self.model or "")
+        key = (quarter_of(time), self.model or "")
         counts = self.use.get(key)
         if counts is None:
             counts = self.use[key] = [0, 0, 0, 0]

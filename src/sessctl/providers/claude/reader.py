@@ -63,8 +63,8 @@ class ClaudeReader(LineReader[Record[Block]]):
         self.skimming, self.decode, self.decode_lines = True, decoder.decode, decoder.decode_lines
 
     def feed(self, record: Record[Block]) -> None:
-        uuid = record.uuid
-        if uuid is None and record.message is None:
+        uuid, body = record.uuid, record.message
+        if uuid is None and body is None:
             return None if self.part else self._bookkeeping(record)
         if (record.is_sidechain or self.part) and not self._owns_sidechain(record):
             return None
@@ -72,22 +72,23 @@ class ClaudeReader(LineReader[Record[Block]]):
         if uuid in turn_of:  # written again after a compaction
             return None
         self.turn = turn_of.get(record.parent_uuid or record.logical_parent_uuid or "", self.turn)
-        self.time = record.timestamp
+        self.time = time = record.timestamp
         if record.cwd != self.cwd or record.git_branch != self.branch:
             self._moved(record)
         own = self.session_id
         if record.session_id != own or record.forked_from or (record.request_session_id or own) != own:
             self._note_origin(record)
 
-        kind, body = record.type, record.message
+        kind = record.type
         if type(body) is Body:
+            blocks = body.content if isinstance(body.content, list) else [Block("text", body.content)]
             if kind == "assistant":
-                self._assistant(body)
+                self._assistant(body, blocks)
             elif kind == "user":
-                self._user(record, body)
+                self._user(record, blocks)
             self.last_spoken_turn = self.turn
-            if self.time and self.time > self.facts.last_step:
-                self.facts.last_step = self.time
+            if time and time > self.facts.last_step:
+                self.facts.last_step = time
         elif kind == "attachment":
             if record.attachment and record.attachment.type == "queued_command":
                 self._queued(record)
@@ -163,8 +164,7 @@ class ClaudeReader(LineReader[Record[Block]]):
                 self.facts.inherit()
                 return
 
-    def _assistant(self, body: Body[Block]) -> None:
-        blocks = body.content if type(body.content) is list else _as_blocks(body)
+    def _assistant(self, body: Body[Block], blocks: list[Block]) -> None:
         if body.model == "<synthetic>":
             for block in blocks:
                 self.say("system", block.text)
@@ -210,9 +210,9 @@ class ClaudeReader(LineReader[Record[Block]]):
             (usage.cache_creation_input_tokens or 0) - (before.cache_creation_input_tokens or 0),
         )
 
-    def _user(self, record: Record[Block], body: Body[Block]) -> None:
+    def _user(self, record: Record[Block], blocks: list[Block]) -> None:
         typed = []
-        for block in body.content if type(body.content) is list else _as_blocks(body):
+        for block in blocks:
             if block.type == "tool_result":
                 if not self.skimming:
                     self._result(record, block)
@@ -275,10 +275,6 @@ class ClaudeReader(LineReader[Record[Block]]):
             self.say("system", text)
         elif self.queue.is_first_trace(text, "attachment"):
             self.say("user", text)
-
-
-def _as_blocks(body: Body[Block]) -> list[Block]:
-    return [Block("text", text_of(body.content))]
 
 
 @lru_cache(1024)

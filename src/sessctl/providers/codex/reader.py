@@ -78,7 +78,10 @@ class CodexReader(LineReader[Any]):
                 self.turn = _DISCARDED
                 self.facts.rewound.add(_DISCARDED)
         if kind == "response_item":
-            self._item(payload)
+            if payload.type not in _STEPS:
+                self._item(payload)
+            elif self._step():
+                self._step_item(payload)
         elif kind == "event_msg":
             if payload.type == "token_count":
                 self._count(payload)
@@ -196,25 +199,24 @@ class CodexReader(LineReader[Any]):
             self._add(self.tools.nested(kind, item, self.cwd))
 
     def _item(self, item: Payload) -> None:
-        kind = item.type
+        """A response item that is no step."""
         if self.unannounced is not None and item.role not in ("user", "developer"):
             self._prompt(self.unannounced)
-        if kind in _STEPS:
-            if not self._step():
-                return
-            if kind in _OUTPUTS:
-                self._add(self.tools.output(item))
-            elif kind in _CALLS:
-                self._add(self.tools.call(item, self.cwd, paginated=self.paginated))
-            elif not self.paginated and (item.summary or item.content):
-                self.say("thinking", text_of(item.summary or item.content))
-        elif kind == "message":
+        if item.type == "message":
             if item.role == "user":
                 self._user_item(item)
             elif item.role == "assistant" and not (self.has_events or self.paginated):
                 self.say("assistant", text_of(item.content))
-        elif kind == "agent_message":
+        elif item.type == "agent_message":
             self.say("system", text_of(item.content))
+
+    def _step_item(self, item: Payload) -> None:
+        if item.type in _OUTPUTS:
+            self._add(self.tools.output(item))
+        elif item.type in _CALLS:
+            self._add(self.tools.call(item, self.cwd, paginated=self.paginated))
+        elif not self.paginated and (item.summary or item.content):
+            self.say("thinking", text_of(item.summary or item.content))
 
     def _user_item(self, item: Payload) -> None:
         typed = []
@@ -259,6 +261,8 @@ class CodexReader(LineReader[Any]):
 
     def _step(self) -> bool:
         """Note the time of a call, an output or a thought. True if its messages are wanted too."""
+        if self.unannounced is not None:
+            self._prompt(self.unannounced)
         if self.time and self.time > self.facts.last_step:
             self.facts.last_step = self.time
         return not self.skimming
@@ -278,7 +282,9 @@ class BareReader(CodexReader):
         """These files are few and small."""
 
     def feed(self, record: Payload) -> None:  # type: ignore[override]
-        if record.type:
+        if record.type in _STEPS:
+            self._step_item(record)
+        elif record.type:
             self._item(record)
         elif record.id:
             self._header(record)

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from contextlib import suppress
 from typing import Any
 
 from msgspec import json
@@ -153,10 +152,10 @@ def _edit(changes: dict[str, dict[str, Any]], call: str) -> Message:
 
 
 def _parsed(value: object) -> Any:
-    if isinstance(value, str):
-        with suppress(ValueError):
-            return json.decode(value)
-    return value
+    try:
+        return json.decode(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
 
 
 def _unquoted(literal: str) -> str:
