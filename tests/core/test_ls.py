@@ -158,11 +158,15 @@ def test_show_and_grep_import_one_parser_and_no_more(home):
         assert "msgspec" in imported and not {"typer", "orjson", "inspect", "numpy"}.intersection(imported)
 
 
-def test_a_first_short_list_reads_only_the_newest_files(home):
+@pytest.mark.parametrize(
+    ("command", "newest"), [(["ls", "-q", "-n", "2"], [10, 11]), (["show", "@last", "--json"], [11])]
+)
+def test_a_first_command_about_the_newest_reads_only_their_files(home, command, newest):
     sessions = [Claude(home, start=START + timedelta(hours=n)).turn("x") for n in range(12)]
     for session in sessions:
         session.note("padding", text="x" * (20 << 20))
-    assert home.ids("-n", "2") == [sessions[11].id, sessions[10].id]
+    output = home.out(*command)
+    assert [n for n, session in enumerate(sessions) if session.id in output] == newest
     assert 0 < home.json("scan")["providers"][0]["changed"] < 12
 
 

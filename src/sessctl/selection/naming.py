@@ -17,13 +17,16 @@ if TYPE_CHECKING:
     from sessctl.index.catalog import Catalog
     from sessctl.index.session import Session
 
+POSITIONS = ("@last", "@here", "@current")
 _MOST_CANDIDATES = 20
 _LONGEST_PLAIN_ID = 36  # so that a UUID costs no regular expression
 
 
 def find_session(catalog: Catalog, reference: str, *, with_current: bool = False) -> Session:
-    if reference in ("@last", "@here", "@current"):
-        return _by_position(catalog, reference, with_current)
+    if reference in POSITIONS:
+        if session := by_position(catalog, reference, with_current):
+            return session
+        raise NotFoundError(f"there is no session for {reference}; see what there is with: sessctl ls")
     provider, key = split_provider(reference)
     for candidates in _candidates(catalog, key):
         found = [session for session in candidates if provider in (None, session["provider"])]
@@ -81,7 +84,7 @@ def _candidates(catalog: Catalog, key: str) -> Iterator[list[Session]]:
         yield catalog.having("short", first_word)
 
 
-def _by_position(catalog: Catalog, reference: str, with_current: bool) -> Session:
+def by_position(catalog: Catalog, reference: str, with_current: bool) -> Session | None:
     current = current_ids()
     if reference == "@current":
         if not current:
@@ -96,10 +99,7 @@ def _by_position(catalog: Catalog, reference: str, with_current: bool) -> Sessio
             and (with_current or (s["provider"], s["id"]) not in current)
             and is_here(s)
         )
-    session = next(found, None)
-    if session is None:
-        raise NotFoundError(f"there is no session for {reference}; see what there is with: sessctl ls")
-    return session
+    return next(found, None)
 
 
 def _ambiguous(reference: str, found: list[Session]) -> SessctlError:

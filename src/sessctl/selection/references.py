@@ -12,7 +12,7 @@ from sessctl.index.plan import Plan
 from sessctl.index.recall import recall
 from sessctl.index.saved import Saved
 from sessctl.selection.filters import Filters, narrows, session_test
-from sessctl.selection.naming import find_session, split_provider
+from sessctl.selection.naming import POSITIONS, find_session, split_provider
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,6 +59,11 @@ def transcripts(
     )
     if not references:  # such as a cancelled fzf
         raise NotFoundError
+    if len(references) == 1 and references[0] in POSITIONS:
+        from sessctl.selection.recent import reaching
+
+        catalog = reaching(settings, references[0], with_current=with_current, save=save)
+        return [_transcript(catalog, references[0], with_current)]
     saved = Saved()
     if len(references) == 1 and not _is_file(references[0]) and (known := recall(settings, saved, references[0])):
         return [known]
