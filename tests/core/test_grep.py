@@ -91,3 +91,14 @@ def test_bad_patterns(home):
     assert "backtracks" in home.run("grep", "-E", "(a+)+$", status=2).stderr
     assert "UTF-8" in home.run("grep", "\udcff", status=2).stderr
     assert "empty" in home.run("grep", "", status=2).stderr
+
+
+def test_a_long_search_gives_the_same_results_in_the_same_order(home):
+    sessions = [Claude(home, start=START + timedelta(hours=n)).turn("a" * 7000 + f" n{n}", "b") for n in range(40)]
+    slow = r"a*\d|n\d*[05]$"  # it backtracks over every run of letters, so that workers take over
+    newest_first = [session.id for session in sessions[::-1]]
+    assert home.out("grep", "-l", "-E", slow).split() == newest_first
+    found = home.json("grep", "-c", "-n", "30", "-E", slow.replace(r"a*\d", r"a*\t"))
+    assert [(s["id"], s["matches"][0]["snippet"][-3:].strip()) for s in found] == [
+        (sessions[n].id, f"n{n}") for n in range(35, -1, -5)
+    ]

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     Answers = Iterable[tuple[Hashable, Any]]
 
 _PIPE_BYTES = 1 << 20
+_SIGKILL = 9
+_child = 0
 _pipe: int | None = None
 _unread = bytearray()
 _answers: dict[Hashable, Any] = {}
@@ -21,10 +23,10 @@ _answers: dict[Hashable, Any] = {}
 
 def run_ahead(work: Callable[[], Answers]) -> None:
     """Start a child that sends answers by name as it finds them. It does nothing that shows, and fails in silence."""
-    global _pipe
+    global _child, _pipe
     with suppress(OSError):
         reader, writer = os.pipe()
-        if os.fork():
+        if _child := os.fork():
             os.close(writer)
             _pipe = reader
             return
@@ -51,6 +53,23 @@ def is_still_ahead() -> bool:
     return _pipe is not None
 
 
+def stop_ahead() -> None:
+    """Any answer not yet taken would be stale by the time it is asked for."""
+    _answers.clear()
+    if _pipe is not None:
+        _close(_pipe)
+        with suppress(OSError):
+            os.kill(_child, _SIGKILL)
+
+
+def end_ahead() -> None:
+    """Collect the child, since in a container nobody else may."""
+    stop_ahead()
+    with suppress(OSError):
+        if _child:
+            os.waitpid(_child, 0)
+
+
 def _send(answers: Answers, writer: int) -> None:
     import fcntl
 
@@ -63,7 +82,6 @@ def _send(answers: Answers, writer: int) -> None:
 
 
 def _receive(*, wait: bool) -> bool:
-    global _pipe
     if _pipe is None:
         return False
     os.set_blocking(_pipe, wait)
@@ -77,6 +95,11 @@ def _receive(*, wait: bool) -> bool:
         _answers[name] = answer
         del _unread[:end]
     if not data:
-        os.close(_pipe)
-        _pipe = None
+        _close(_pipe)
     return bool(data)
+
+
+def _close(pipe: int) -> None:
+    global _pipe
+    os.close(pipe)
+    _pipe = None

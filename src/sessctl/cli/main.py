@@ -7,6 +7,7 @@ import os
 import sys
 from contextlib import suppress
 
+from sessctl.base.ahead import end_ahead
 from sessctl.index.backlog import OUTGROWN
 
 TYPE_CHECKING = False
@@ -30,6 +31,7 @@ def main() -> NoReturn:
         _guarded(_follow_archives, arguments)
     with suppress(OSError):
         sys.stderr.flush()
+    end_ahead()
     os._exit(status)  # tearing the interpreter down would take a tenth of a quick command
 
 

@@ -13,6 +13,7 @@ Examples:
 
 from __future__ import annotations
 
+from contextlib import closing
 from itertools import islice
 
 from sessctl.base.errors import NotFoundError
@@ -20,7 +21,8 @@ from sessctl.base.roles import ROLES, parse_roles
 from sessctl.base.text import plural
 from sessctl.commands.notices import tell_faults
 from sessctl.commands.options import Common, Current, JsonOutput, Redaction, RoleChoice
-from sessctl.search.engine import Query, Result, Search
+from sessctl.search.engine import Search
+from sessctl.search.hits import Query, Result
 from sessctl.search.terms import Term
 from sessctl.selection.filters import Filters, narrows, session_test
 from sessctl.selection.naming import current_ids
@@ -60,7 +62,8 @@ def run(options: Options) -> None:
     search = Search(settings)
     passes = session_test(options, search.catalog)
     own = set() if options.current else current_ids()
-    results: Iterable[Result] = search.results(query, lambda s: passes(s) and (s["provider"], s["id"]) not in own)
+    as_found = search.results(query, lambda s: passes(s) and (s["provider"], s["id"]) not in own)
+    results: Iterable[Result] = as_found
     if options.sort == "relevance":
         from sessctl.search.ranking import by_relevance
 
@@ -73,7 +76,7 @@ def run(options: Options) -> None:
             found += 1
             yield result
 
-    with Output(options.color, page=not options.no_pager) as output:
+    with Output(options.color, page=not options.no_pager) as output, closing(as_found):
         _write(counted(), query, options, output, _masker(options.redact or settings.redact))
     tell_faults(search.catalog)
     if not found:

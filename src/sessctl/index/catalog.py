@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from sessctl.base.ahead import stop_ahead
 from sessctl.index.index_file import Text
 from sessctl.index.plan import Plan
 from sessctl.index.saved import Saved
@@ -31,6 +32,7 @@ class Catalog:
         prepare(saved, needs_ledger=plan.ledger)
         self.settings, self._save = settings, plan.save
         self.survey = Survey(settings)
+        stop_ahead()
         self.horizon: str | None = None
         """Set if the plan left sessions unread: the catalog is complete only after this time."""
         self.changed: dict[str, int] = {}

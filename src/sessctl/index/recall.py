@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from msgspec import json
 
+from sessctl.base.ahead import stop_ahead
 from sessctl.index.changes import grown_sessions
 from sessctl.index.index_file import as_value
 from sessctl.index.ledger import Ledger, decode_reading
@@ -40,8 +41,10 @@ def recall(settings: Settings, saved: Saved, id_or_short: str, *, header_may_lag
     warm_up([agent.provider])
     store = Survey(settings, only=agent).stores[agent.name]
     has_own_files = bool(reading.source.files) and not store.is_copy(reading.source)
-    is_current = (header_may_lag and has_own_files) or _is_unaffected(reading, store, ledger, lines)
-    return Transcript(session, reading, store) if is_current else None
+    if not ((header_may_lag and has_own_files) or _is_unaffected(reading, store, ledger, lines)):
+        return None
+    stop_ahead()
+    return Transcript(session, reading, store)
 
 
 def _is_unaffected(reading: Reading, store: Store, ledger: Ledger, lines: Slices) -> bool:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from sessctl.index.transcript import Transcript
     from sessctl.providers.model import Message
-    from sessctl.search.engine import Hit
+    from sessctl.search.hits import Hit
     from sessctl.search.terms import Term
     from sessctl.settings.settings import Settings
 
@@ -53,7 +53,8 @@ class Preview:
     def _find(self, short: str) -> tuple[Transcript, list[Hit]]:
         if self._terms:
             from sessctl.base.roles import DEFAULT_ROLES
-            from sessctl.search.engine import Query, Search
+            from sessctl.search.engine import Search
+            from sessctl.search.hits import Query
 
             search = Search(self._settings, save=False)
             for session in search.catalog.having("short", short):

@@ -11,7 +11,8 @@ from sessctl.base.roles import DEFAULT_ROLES
 from sessctl.base.secrets import Masker
 from sessctl.base.text import one_line
 from sessctl.picker.view import View, terms_of
-from sessctl.search.engine import Query, Search
+from sessctl.search.engine import Search
+from sessctl.search.hits import Query
 from sessctl.search.snippets import snippet
 from sessctl.selection.filters import session_test
 from sessctl.selection.recent import newest

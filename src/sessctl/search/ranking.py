@@ -2,7 +2,7 @@
 
 from math import log, log1p
 
-from sessctl.search.engine import Result
+from sessctl.search.hits import Result
 
 _SATURATION = 2.0
 _LABEL_WORTH = 4  # a term in the title or directory counts as this many hits

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from sessctl.search.engine import Result
+    from sessctl.search.hits import Result
     from sessctl.search.terms import Term
 
 

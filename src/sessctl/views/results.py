@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from sessctl.search.engine import Hit, Result
+    from sessctl.search.hits import Hit, Result
     from sessctl.search.terms import Term
 
 

@@ -20,6 +20,8 @@ from sessctl.providers.provider import MALFORMED, LineReader
 
 Block = tuple[int, int, int]
 """The scope, and the numbers of the first and last message."""
+Found = dict[str, set[Block]]
+"""By key, the blocks that may hold a term."""
 
 
 def sieve_exists() -> bool:
@@ -35,8 +37,8 @@ class Sieve:
     def covers(self, reading: Reading) -> bool:
         return bool(self._shards) and self._shards[shard_of(reading.key)].covers(reading)
 
-    def lookup(self, needles: list[bytes], roles: frozenset[str]) -> dict[str, set[Block]]:
-        """By key, the blocks that may hold one of the needles."""
+    def lookup(self, needles: list[bytes], roles: frozenset[str]) -> Found:
+        """For a term that is any one of the needles."""
         scopes, bits = set(map(scope_of, roles)), cache(bits_of)
         found = defaultdict(set)
         for shard in self._shards:
@@ -46,9 +48,7 @@ class Sieve:
                         found[shard.keys[slot]].add((region.scope, first, last))
         return found
 
-    def messages(
-        self, transcript: Transcript, found: list[dict[str, set[Block]]], roles: frozenset[str]
-    ) -> Iterator[Message]:
+    def messages(self, transcript: Transcript, found: list[Found], roles: frozenset[str]) -> Iterator[Message]:
         """In order, the messages of these roles that the lookups or the lack of a filter leave possible."""
         reading = transcript.reading
         shard = self._shards[shard_of(reading.key)] if self._shards else None
