@@ -245,3 +245,20 @@ def test_a_match_holds_a_required_literal(source, text):
     except re.error:
         pattern = re.compile(re.escape(source))
     assert not pattern.search(text) or any(fold(literal) in fold(text) for literal in required_literals(pattern))
+
+
+@pytest.mark.parametrize("deeper", [["scan"], ["grep", "one"], ["ls", "--file", "a.py"]])
+def test_sessions_read_again_in_more_depth_still_count_as_unchanged(home, deeper):
+    Claude(home).turn("one"), Codex(home).turn("one")
+    home.run("ls"), home.run(*deeper)
+    Claude(home).turn("two"), Codex(home).turn("two")
+    assert [report["changed"] for report in home.json("scan")["providers"] if report["sessions"]] == [1, 1]
+
+
+def test_changed_files_are_found_after_a_listing_that_did_not_need_them(home):
+    s = Claude(home).turn("write it").edit("/p/a.py")
+    Claude(home).turn("write another").edit("/p/b.py")
+    home.run("ls")
+    assert home.found("write", "--file", "a.py") == [s.id]
+    s.edit("/p/c.py")
+    assert home.ids("--file", "c.py") == home.ids("--file", "a.py") == [s.id]

@@ -73,7 +73,7 @@ class Reading(Struct, array_like=True, gc=False):
 def revision_of(provider: str, source: Source) -> str:
     """`IDENTITY STATE`: which source this is, and a checksum that changes with it."""
     identity = "\0".join((provider, source.id, source.path)).encode()
-    state = msgpack.encode((source.files, source.stamp, source.modified))
+    state = msgpack.encode((source.files, source.stamp, float(source.modified)))  # as the ledger returns it
     return f"{zlib.crc32(identity):08x}{zlib.crc32(identity[::-1]):08x} {zlib.crc32(state):08x}"
 
 
