@@ -74,6 +74,16 @@ def test_an_old_summary_titles_the_session_that_it_points_to(home):
     assert {s["id"]: s["title"] for s in home.json("ls")} == {described.id: "Whole story", holder.id: "unrelated"}
 
 
+def test_an_old_summary_is_found_when_only_the_named_session_is_read(home):
+    described = Claude(home, version="2.0.70").turn("one")
+    holder = Claude(home, version="2.0.70").note("summary", summary="The story", leafUuid=described.leaf).turn("two")
+    Claude(home, home.folder("elsewhere")).turn("three").note("padding", text="x" * (25 << 20))
+    assert home.json("show", described.id)["session"]["title"] == "The story"
+    assert home.json("scan")["providers"][0]["changed"] == 1
+    holder.note("summary", summary="Told again", leafUuid=described.leaf)
+    assert home.json("show", described.id)["session"]["title"] == "Told again"
+
+
 def test_a_rewound_turn_is_marked_searchable_and_paid_for(home):
     s = Claude(home).turn("keep")
     fork_point = s.leaf

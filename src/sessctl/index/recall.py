@@ -8,6 +8,7 @@ from __future__ import annotations
 from msgspec import json
 
 from sessctl.base.ahead import stop_ahead
+from sessctl.base.folders import is_within
 from sessctl.index.changes import grown_sessions
 from sessctl.index.index_file import as_value
 from sessctl.index.ledger import Ledger, decode_reading
@@ -53,5 +54,7 @@ def _is_unaffected(reading: Reading, store: Store, ledger: Ledger, lines: Slices
     if not (ledger.surroundings and shelf and shelf.surroundings == store.surroundings):
         return False
     grown = grown_sessions(store, ledger, lines)
-    stands_alone = reading.source.files and reading.cwd and not reading.hints  # see `Provider.link`
-    return grown is not None and bool(stands_alone or not grown)
+    if not grown:
+        return grown is not None
+    lenders = store.provider.lenders_folder(reading)
+    return bool(reading.source.files) and not any(lenders and is_within(file[0], lenders) for _, file in grown)

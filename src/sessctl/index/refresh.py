@@ -17,20 +17,18 @@ from sessctl.base.times import to_seconds
 from sessctl.index.copies.rivalry import note_outgrown, unshadowed
 from sessctl.index.copies.roster import read_roster
 from sessctl.index.discovery import Item, Stock, current_item, known_readings
+from sessctl.index.due import QUICK_BYTES, due, lenders
 from sessctl.index.erasure import erase_doubtful_checkpoints, erase_folder, erase_strays
 from sessctl.index.index_file import header, write_index
 from sessctl.index.jobs import Job, decode_outcomes, index_jobs, sieve_jobs
 from sessctl.index.ledger import Columns, Ledger, Shelf, read_ledger, write_ledger
 from sessctl.index.listing import Listing
 from sessctl.index.plan import Plan
-from sessctl.index.short_ids import short_id
 from sessctl.index.slices import joined, pack_starts
 from sessctl.index.survey import Survey
 from sessctl.index.tally import as_title
 from sessctl.index.workers import run_jobs
 from sessctl.providers.model import Link
-
-_QUICK_BYTES = 24 << 20  # less than this is read sooner than workers start
 
 
 class Refresh:
@@ -60,16 +58,18 @@ class Refresh:
         """Why the cache could not be written. That makes commands slower, not wrong."""
 
     def run(self) -> None:
+        plan = self._plan
         originals = [item for stock in self._stocks.values() for item in stock.items]
         items = originals + self._further_copies(self._stocks)
-        if self._plan.save:
+        if plan.save:
             erase_doubtful_checkpoints(items)
-        for item in items if self._plan.edits else ():
+        for item in items if plan.edits else ():
             item.outdate_if_skimmed()
         try:
-            self._read(items, sieve=self._plan.sieve)
+            self._read(sieve_jobs(items, plan) if plan.sieve else index_jobs(due(items, plan), plan))
+            self._read(index_jobs(lenders(originals, plan), plan))
             if behind := self._further_copies(self.changed):  # originals that proved shorter than their copies
-                self._read(behind, sieve=False)
+                self._read(index_jobs(due(behind, plan), plan))
         finally:  # also on Ctrl-C, to keep what is done
             self._publish(originals + list(self._copies.values()))
 
@@ -86,29 +86,16 @@ class Refresh:
                     items.append(item)
         return items
 
-    def _read(self, items: list[Item], *, sieve: bool) -> None:
-        start = time.monotonic()
-        jobs = list(sieve_jobs(items, self._plan) if sieve else index_jobs(self._due(items), self._plan))
+    def _read(self, planned: Iterable[Job]) -> None:
+        start, jobs = time.monotonic(), list(planned)
         costs = [sum(item.cost for item in job.items) for job in jobs]
         progress = Progress(f"reading {plural(sum(len(job.items) for job in jobs), 'session')}", sum(costs))
-        with closing(progress), closing(run_jobs(jobs, parallel=sum(costs) > _QUICK_BYTES)) as results:
+        with closing(progress), closing(run_jobs(jobs, parallel=sum(costs) > QUICK_BYTES)) as results:
             for number, packed in results:
                 self._take(jobs[number], packed)
                 progress.advance(costs[number])
-        if self._plan.save and sum(costs) > _QUICK_BYTES:
+        if self._plan.save and sum(costs) > QUICK_BYTES:
             log("scan", sessions=sum(self.changed.values()), seconds=time.monotonic() - start)
-
-    def _due(self, items: list[Item]) -> list[Item]:
-        """The unread items that the plan calls for, the most recently changed first."""
-        stale = sorted((i for i in items if i.readings is None), key=lambda i: i.source.last_change, reverse=True)
-        wanted, budget = self._plan.wanted, self._plan.budget
-        if wanted and sum(item.cost for item in stale) > _QUICK_BYTES:
-            return [item for item in stale if item.source.id in wanted or short_id(item.source.id) in wanted]
-        for count, item in enumerate(stale if budget else (), 1):
-            budget = (budget or 0) - item.cost
-            if budget <= 0:
-                return stale[:count]
-        return stale
 
     def _take(self, job: Job, packed: bytes) -> None:
         for item, (outcome, seconds) in zip(job.items, decode_outcomes(packed), strict=True):

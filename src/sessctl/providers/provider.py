@@ -63,6 +63,10 @@ class Provider:
         """Facts that lie outside a session's own source, by session id."""
         return {}
 
+    def lenders_folder(self, session: Known) -> str | None:
+        """Where the other sessions lie from which `link` may take facts for this one; None if it takes none."""
+        return None if session.cwd else "/"
+
     def adopt(self, file: File) -> Source | None:
         """A source for a transcript file outside any store, if it could be this agent's."""
         return None

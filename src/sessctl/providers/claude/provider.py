@@ -40,6 +40,9 @@ class Claude(LineProvider):
     def adopt(self, file: File) -> Source:
         return Source(os.path.basename(file[0]).partition(".")[0].removeprefix("agent-"), file[0], [file])
 
+    def lenders_folder(self, session: Known) -> str | None:
+        return os.path.dirname(session.source.path) if session.hints else None
+
     def link(self, sessions: Sequence[Known]) -> dict[str, Link]:
         """Up to version 2.0, a session's title was written into whichever session started next."""
         titles: dict[str, dict[str, str]] = defaultdict(dict)

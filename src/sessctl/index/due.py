@@ -1,0 +1,43 @@
+"""Which of the unread sources a plan calls for."""
+
+from __future__ import annotations
+
+from sessctl.base.folders import is_within
+from sessctl.index.discovery import Item
+from sessctl.index.plan import Plan
+from sessctl.index.short_ids import short_id
+
+QUICK_BYTES = 24 << 20
+"""Less than this is read sooner than workers start."""
+
+
+def due(items: list[Item], plan: Plan) -> list[Item]:
+    """The most recently changed first."""
+    unread = sorted((i for i in items if i.readings is None), key=lambda i: i.source.last_change, reverse=True)
+    if plan.wanted and sum(item.cost for item in unread) > QUICK_BYTES:
+        return [item for item in unread if _is_wanted(item, plan)]
+    spent = 0
+    for count, item in enumerate(unread, 1):
+        spent += item.cost
+        if plan.budget and spent >= plan.budget:
+            return unread[:count]
+    return unread
+
+
+def lenders(items: list[Item], plan: Plan) -> list[Item]:
+    """Once the wanted sessions are read: the unread ones that may hold their titles or directories."""
+    folders = {
+        (item.store, folder)
+        for item in (items if plan.wanted else ())
+        if item.readings and _is_wanted(item, plan) and (folder := item.store.provider.lenders_folder(item.readings[0]))
+    }
+    return [
+        item
+        for item in (items if folders else ())
+        if item.readings is None
+        and any(item.store is store and is_within(item.source.path, folder) for store, folder in folders)
+    ]
+
+
+def _is_wanted(item: Item, plan: Plan) -> bool:
+    return item.source.id in plan.wanted or short_id(item.source.id) in plan.wanted
