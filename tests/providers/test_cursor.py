@@ -21,6 +21,7 @@ from support.published import (
     timeline,
     tokens,
 )
+from support.transcripts import Claude
 
 
 def asked(words, **fields):
@@ -75,6 +76,16 @@ def test_a_slug_names_a_folder_only_if_one_fits(home):
     home.folder("code/my/app")
     home.run("scan", "--full")
     assert home.session(ID)["cwd"] is None
+
+
+def test_a_first_command_finds_the_folder_that_an_older_session_names(home):
+    write = {"type": "tool_use", "name": "Write", "input": {"path": "/work/my_app/a.py"}}
+    records = [cursor_line("user", query("earlier")), cursor_line("assistant", write)]
+    os.utime(cursor_transcript(home, OTHER_ID, records, slug="work-my-app"), (1e9, 1e9))
+    large = Claude(home).turn("fills the first reading").note("padding", text="x" * (25 << 20))
+    os.utime(large.path, (MS / 1000,) * 2)
+    cursor_transcript(home, ID, [cursor_line("user", query("hi"))], slug="work-my-app")
+    assert home.out("cd", "--path", "@last") == "/work/my_app\n"
 
 
 def test_text_transcripts_and_subagents(home):

@@ -184,12 +184,25 @@ def test_a_session_that_is_named_shows_what_changed_around_it(home, agent, chang
     assert before != after == home.out("show", "--json", s.id, env={"XDG_CACHE_HOME": f"{home.path}/no-cache"})
 
 
-def test_other_sessions_at_work_do_not_hold_up_one_that_is_named(home):
-    s, same_agent, other_agent = Claude(home).turn("first"), Claude(home).turn("second"), Codex(home).turn("third")
+def test_showing_one_session_also_erases_what_left_the_others(home):
+    s, deleted = Claude(home).turn("first"), Codex(home).turn("gone for good")
+    edited = Claude(home).turn("x").edit("/p/hunter2.py")
     home.run("scan")
-    _grow(same_agent), other_agent.path.unlink()
-    shown = home.run("show", s.id, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert "first" in shown.stdout and "sessctl.index.summary" not in shown.stderr.split()
+    deleted.path.unlink()
+    for text in b"gone for good", b"hunter2":
+        assert text in (home.cache / "ledger").read_bytes()
+        home.run("show", s.id)
+        edited.path.write_bytes(edited.path.read_bytes().replace(b"hunter2", b"[taken back]"))
+        assert text not in (home.cache / "ledger").read_bytes() + (home.cache / "index.jsonl").read_bytes()
+
+
+def test_a_blank_line_and_two_records_on_another_move_no_hit(home):
+    s = Claude(home)
+    for number in range(100):
+        s.prompt(f"word{number:03}x " + "z" * 500)
+    s.path.write_bytes(s.path.read_bytes().replace(b"\n", b"", 1) + b"\n")
+    home.run("scan")
+    assert [home.json("grep", f"word{n:03}x")[0]["matches"][0]["n"] for n in (33, 50, 66)] == [34, 51, 67]
 
 
 def test_two_like_messages_of_one_record_on_either_side_of_a_block_border(home):

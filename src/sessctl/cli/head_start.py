@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import sys
-
 from sessctl.base.ahead import run_ahead
+from sessctl.base.lean_imports import import_msgspec
 from sessctl.base.processes import usable_cores
 
 TYPE_CHECKING = False
@@ -13,23 +12,18 @@ if TYPE_CHECKING:
 
 
 def get_ahead(command: str, values: dict[str, Any]) -> None:
-    """Only for a command that waits for nobody, so that an early look stays true."""
-    named = values.get("id") or values.get("preview")
-    is_about_one = command in ("show", "cd") and named not in (None, "-")
-    is_about_all = command in ("ls", "grep", "stats", "__picker") or values.get("placeholder") == "ID"
-    if not (is_about_one or is_about_all):
+    if not _reads_the_index_at_once(command, values):
         return
     if has_second_core := usable_cores() > 1:
         from sessctl.index.looking import look_ahead
 
-        run_ahead(lambda: look_ahead(named))
+        run_ahead(look_ahead)
     if has_second_core or command != "ls":  # which needs it only if something has changed
-        _import_msgspec_alone()
+        import_msgspec()
 
 
-def _import_msgspec_alone() -> None:
-    """Without `typing_extensions`, which it can use but does not need, and which doubles its import time."""
-    if sys.modules.setdefault("typing_extensions", None) is None:  # type: ignore[arg-type]
-        import msgspec  # noqa: F401
-
-        del sys.modules["typing_extensions"]
+def _reads_the_index_at_once(command: str, values: dict[str, Any]) -> bool:
+    """Such a command waits for nobody first, so that an early look stays true."""
+    if command in ("show", "cd"):
+        return bool(values.get("id", "-") != "-")
+    return command in ("ls", "grep", "stats", "__picker") or values.get("placeholder") == "ID"

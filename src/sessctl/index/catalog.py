@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 class Catalog:
     """Lines stay unparsed until asked for, since an unchanged `ls --json` only has to copy them."""
 
-    def __init__(self, settings: Settings, plan: Plan | None = None, saved: Saved | None = None) -> None:
-        plan, saved = plan or Plan(), saved or Saved()
+    def __init__(self, settings: Settings, plan: Plan | None = None) -> None:
+        plan, saved = plan or Plan(), Saved()
         prepare(saved, needs_ledger=plan.ledger)
         self.settings, self._save = settings, plan.save
         self.survey = Survey(settings)
@@ -58,7 +58,7 @@ class Catalog:
             return bool(self._ledger) or not plan.ledger
         from sessctl.index.growth import take_in_growth
 
-        grown = take_in_growth(self.survey, saved, save=plan.save)
+        grown = take_in_growth(self.survey, saved, plan)
         if grown:
             self._text, self._ledger = grown
         return grown is not None

@@ -25,12 +25,13 @@ def due(items: list[Item], plan: Plan) -> list[Item]:
 
 
 def lenders(items: list[Item], plan: Plan) -> list[Item]:
-    """Once the wanted sessions are read: the unread ones that may hold their titles or directories."""
-    folders = {
-        (item.store, folder)
-        for item in (items if plan.wanted else ())
-        if item.readings and _is_wanted(item, plan) and (folder := item.store.provider.lenders_folder(item.readings[0]))
-    }
+    """Once the due ones are read: the unread ones that may hold a wanted session's title, or a missing directory."""
+    borrowers = (
+        (item.store, item.readings[0])
+        for item in (items if plan.wanted or plan.budget else ())
+        if item.readings and (not item.readings[0].cwd or (plan.wanted and _is_wanted(item, plan)))
+    )
+    folders = {(store, folder) for store, reading in borrowers if (folder := store.provider.lenders_folder(reading))}
     return [
         item
         for item in (items if folders else ())

@@ -9,13 +9,14 @@ import time
 from bisect import bisect_left
 from contextlib import suppress
 
-from msgspec import Raw, json, msgpack, structs
+from msgspec import Raw, json, msgpack
 
 from sessctl.index.changes import grown_sessions
 from sessctl.index.erasure import erase_outdated
 from sessctl.index.index_file import Text, header, write_index
 from sessctl.index.ledger import Ledger, decode_reading, write_ledger
 from sessctl.index.listing import Listing, order_of, reach_of
+from sessctl.index.plan import Plan
 from sessctl.index.reading import Reading, identity_of
 from sessctl.index.saved import Saved
 from sessctl.index.summary import summarise
@@ -29,7 +30,7 @@ class _NotJustGrowthError(Exception):
     pass
 
 
-def take_in_growth(survey: Survey, saved: Saved, *, save: bool) -> tuple[Text, Ledger] | None:
+def take_in_growth(survey: Survey, saved: Saved, plan: Plan) -> tuple[Text, Ledger] | None:
     """The index and its ledger brought up to date, or None if more has happened than that."""
     ledger = saved.ledger
     if ledger is None or not survey.surroundings or ledger.surroundings != survey.surroundings:
@@ -37,7 +38,7 @@ def take_in_growth(survey: Survey, saved: Saved, *, save: bool) -> tuple[Text, L
     grown = {store: grown_sessions(store, ledger, ledger.lines_in(saved.text)) for store in survey.stores.values()}
     if None in grown.values():
         return None
-    growth = _Growth(survey, ledger, saved.text, save=save)
+    growth = _Growth(survey, ledger, saved.text, plan)
     try:
         for store, sessions in grown.items():
             growth.take_in(store, sessions or [])
@@ -47,23 +48,22 @@ def take_in_growth(survey: Survey, saved: Saved, *, save: bool) -> tuple[Text, L
 
 
 class _Growth:
-    def __init__(self, survey: Survey, ledger: Ledger, text: Text, *, save: bool) -> None:
-        self._survey, self._save = survey, save
-        self._ledger = structs.replace(ledger, shelves=dict(ledger.shelves))  # the saved one may serve again
+    def __init__(self, survey: Survey, ledger: Ledger, text: Text, plan: Plan) -> None:
+        self._survey, self._ledger, self._plan = survey, ledger, plan
         self._lines, self._readings, self._columns = ledger.lines_in(text), ledger.readings, ledger.columns
         self._changes: list[tuple[Reading, Reading]] = []
 
     def take_in(self, store: Store, grown: list[tuple[Reading, File]]) -> None:
         for old, now in grown:
             self._replace_line(store, old, now)
-        shelves, name = self._ledger.shelves, store.agent.name
-        shelves[name] = structs.replace(shelves[name], fingerprint=store.fingerprint, packed_files=store.packed_files)
+        shelf = self._ledger.shelves[store.agent.name]
+        shelf.fingerprint, shelf.packed_files = store.fingerprint, store.packed_files
 
     def _replace_line(self, store: Store, old: Reading, now: File) -> None:
         line = self._columns.keys.index(old.key)
         [source] = [source for source in store.provider.sources() if now in source.files]
         _require(not store.archive_stamp or not self._is_archived(old))
-        new, parts = summarise(store, source, save=self._save)
+        new, parts = summarise(store, source, save=self._plan.save, skim=not self._plan.edits)
         _require(not parts and not store.provider.faults and not new.problem)
         _require(_seen_by_others(new) == _seen_by_others(old) and reach_of(new) >= reach_of(old))
         links = {new.provider: self._ledger.shelves[new.provider].links}
@@ -85,7 +85,7 @@ class _Growth:
         """Its copy, or its parent's, would have to follow."""
         from sessctl.index.copies.roster import read_roster
 
-        copies = read_roster(self._survey, save=self._save).get(reading.provider, {})
+        copies = read_roster(self._survey, save=self._plan.save).get(reading.provider, {})
         return reading.id in copies or reading.parent in copies
 
     def finish(self) -> tuple[Text, Ledger]:
@@ -95,7 +95,7 @@ class _Growth:
         ledger.packed_readings = memoryview(self._readings.data)
         ledger.packed_columns = Raw(msgpack.encode(self._columns))
         text = ledger.index_header + self._lines.data
-        if self._save:
+        if self._plan.save:
             with suppress(OSError):
                 for old, new in self._changes:
                     erase_outdated(old, new)
@@ -108,8 +108,14 @@ class _Growth:
         """Sessions that are still growing, and smaller than the cache, are sooner read again than it is written."""
         sources = [new.source for _, new in self._changes]
         has_settled = any(abs(time.time() - source.last_change) > _SETTLED_SECONDS for source in sources)
-        is_retitled = any(old.title != new.title for old, new in self._changes)  # the old one may have been taken back
-        return has_settled or is_retitled or sum(source.size for source in sources) > len(self._lines.data)
+        is_outdated = any(_texts(old) - _texts(new) for old, new in self._changes)
+        return has_settled or is_outdated or sum(source.size for source in sources) > len(self._lines.data)
+
+
+def _texts(reading: Reading) -> set[str | None]:
+    """What may not stay in the cache once it has left the file; and the ten minutes that `warming` goes by."""
+    named = reading.title, reading.name, reading.model, reading.updated[:15]
+    return {*named, *reading.branches, *reading.tags, *reading.detail.files}
 
 
 def _seen_by_others(reading: Reading) -> tuple[object, ...]:

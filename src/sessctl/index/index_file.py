@@ -43,8 +43,3 @@ def write_index(text: bytes) -> None:
 def word_in(line: bytes, key: str) -> str:
     """The value of a key, without a parser. It must be a text that needs no escapes."""
     return line.partition(b'"%s":"' % key.encode())[2].partition(b'"')[0].decode(errors="replace")
-
-
-def as_value(word: str) -> bytes:
-    """How a text stands in a line, if it needs no escapes."""
-    return b'":"%s"' % word.encode(errors="replace")

@@ -23,7 +23,6 @@ class Shelf(Struct):
     packed_files: bytes = b""
     borrowed: set[str] = set()
     """The paths that one session reads from another."""
-    surroundings: str = ""
 
     @property
     def links(self) -> dict[str, Link]:

@@ -7,8 +7,8 @@ import os
 import zlib
 
 from sessctl.base.ahead import answer_ahead
-from sessctl.base.folders import FOLDERS, cache_path, own_folders
-from sessctl.index.index_file import as_value, mapped, word_in
+from sessctl.base.folders import FOLDERS, own_folders
+from sessctl.base.lean_imports import import_platformdirs
 from sessctl.providers.agent import Agent, load
 from sessctl.providers.registry import all_agents
 from sessctl.settings.settings import load_settings
@@ -23,25 +23,20 @@ Look = tuple[list[str], bytes, dict[str, str], list[str], str]
 
 
 def look_at(agent: Agent, roots: list[str]) -> Look:
-    """A store that the child has not come to yet is sooner looked at here."""
+    """A store that the child has not come to yet is sooner looked at here, so it pays to start from the end."""
     has_begun = answer_ahead(("begun", agent.name), wait=False)
     return (answer_ahead((agent.name, *roots)) if has_begun else None) or _look(agent, roots)
 
 
-def look_ahead(id_or_short: str | None) -> Answers:
-    """Work for `run_ahead`. The agent of a session that is named comes first, as it may be the only one needed."""
+def look_ahead() -> Answers:
+    """Work for `run_ahead`."""
+    import_platformdirs()
     yield FOLDERS, own_folders()
-    settings, owner = load_settings(), _likely_owner(id_or_short) if id_or_short else ""
-    for agent in sorted(filter(settings.is_enabled, all_agents()), key=lambda agent: agent.name != owner):
+    settings = load_settings()
+    for agent in filter(settings.is_enabled, all_agents()):
         roots = settings.roots(agent)
         yield ("begun", agent.name), True
         yield (agent.name, *roots), _look(agent, roots)
-
-
-def _likely_owner(id_or_short: str) -> str:
-    text = mapped(cache_path("index.jsonl"))
-    found = text.find(as_value(id_or_short), 0)
-    return word_in(text[text.rfind(b"\n", 0, found) + 1 : text.find(b"\n", found)], "provider") if found > 0 else ""
 
 
 def _look(agent: Agent, looked_in: list[str]) -> Look:

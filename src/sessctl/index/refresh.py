@@ -158,7 +158,7 @@ def _shelf(stock: Stock) -> Shelf:
     borrowed = {file[0] for item in stock.items for reading in item.readings or () for file in reading.borrowed}
     store = stock.store
     fingerprint = "" if stock.is_unfinished else store.fingerprint
-    return Shelf(fingerprint, faults, packed_links, store.packed_files, borrowed, store.surroundings)
+    return Shelf(fingerprint, faults, packed_links, store.packed_files, borrowed)
 
 
 def _links(stock: Stock) -> dict[str, Link]:

@@ -29,8 +29,6 @@ class Store:
         self.archive_folder = f"{archive}/{agent.name}" if archive else ""
         self.archive_stamp = ""
         """Changes with any of the agent's archived sessions; empty if there are none."""
-        self.surroundings = ""
-        """Covers all that its lines of the index depend on, but for the stamps of its files."""
 
     @cached_property
     def files(self) -> list[File]:
@@ -60,32 +58,33 @@ class Store:
 
 
 class Survey:
-    def __init__(self, settings: Settings, only: Agent | None = None) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        agents = [only] if only else list(filter(settings.is_enabled, all_agents()))
+        agents = list(filter(settings.is_enabled, all_agents()))
         archive = data_path("archive")
-        stores = [Store(agent, settings.roots(agent), archive) for agent in reversed(agents)]  # towards `look_ahead`
-        self.stores = {store.agent.name: store for store in reversed(stores)}
-        self._stamp_archive(archive)
+        from_the_end = [Store(agent, settings.roots(agent), archive) for agent in reversed(agents)]  # see `look_at`
+        self.stores = {store.agent.name: store for store in reversed(from_the_end)}
+        archived = self._stamp_archive(archive)
         self.marks_content = read_marks_file()
-        shared = checksum((self.marks_content, settings.sieve))
-        for name, s in self.stores.items():
-            template = settings.resume_template(s.agent)
-            s.surroundings = checksum((name, s.roots, s.refusals, s.live, s.archive_stamp, template, shared))
-        self.surroundings = checksum([store.surroundings for store in self.stores.values()])
+        stores = [(n, s.roots, s.refusals, s.live, settings.resume_template(s.agent)) for n, s in self.stores.items()]
+        self.surroundings = checksum((stores, archived, self.marks_content, settings.sieve))
+        """Covers all but the stamps of the agents' files."""
         self.fingerprint = checksum((self.surroundings, [store.fingerprint for store in self.stores.values()]))
         """Changes whenever any line of the index may."""
 
-    def _stamp_archive(self, archive: str) -> None:
+    def _stamp_archive(self, archive: str) -> list[str]:
         """Manifests are only ever replaced, which shows in their folder, so one stamp covers thousands."""
+        stamps = []
         try:
             for name in sorted(self.stores.keys() & os.listdir(archive)):
                 status = os.stat(f"{archive}/{name}")
                 self.stores[name].archive_stamp = f"{archive}/{name} {status.st_mtime_ns} {status.st_ctime_ns}"
+                stamps.append(self.stores[name].archive_stamp)
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError as error:
             _tell_once(f"cannot look in {error.filename}: {error.strerror}")
+        return stamps
 
     def warn(self, message: str) -> None:
         """Report damage to the user's data. The index then matches no survey, so every command does."""

@@ -18,15 +18,7 @@ if TYPE_CHECKING:
     from sessctl.providers.agent import Reference
 
 _RECENT_BYTES = 16 << 10
-_AT_WORK_SECONDS = 600
-
-
-def warm_up(references: Iterable[Reference]) -> None:
-    for reference in references if is_still_ahead() else ():
-        with suppress(Exception):  # it is reported if it turns out to be needed
-            load(reference)
-        if not is_still_ahead():
-            return
+_AT_WORK_SECONDS = 20 * 60
 
 
 def prepare(saved: Saved, *, needs_ledger: bool) -> None:
@@ -36,4 +28,11 @@ def prepare(saved: Saved, *, needs_ledger: bool) -> None:
     is_at_work = bool(recent) and word_in(recent[0], "updated") > lately
     if (needs_ledger or is_at_work) and is_still_ahead() and saved.ledger:
         agents = map(find_agent, dict.fromkeys(word_in(line, "provider") for line in recent))
-        warm_up([*(agent.provider for agent in agents if agent), "sessctl.index.growth:take_in_growth"])
+        _load_while_waiting([*(agent.provider for agent in agents if agent), "sessctl.index.growth:take_in_growth"])
+
+
+def _load_while_waiting(references: Iterable[Reference]) -> None:
+    for reference in references:
+        if is_still_ahead():
+            with suppress(Exception):  # it is reported if it turns out to be needed
+                load(reference)

@@ -7,7 +7,6 @@ from itertools import chain, groupby, islice
 
 from sessctl.base.text import clip
 from sessctl.index.recall import recall
-from sessctl.index.saved import Saved
 from sessctl.selection.excerpts import Messages, last_messages
 from sessctl.views.cells import cut
 from sessctl.views.style import DIM, Painter
@@ -62,7 +61,7 @@ class Preview:
                 query = Query(self._terms, DEFAULT_ROLES, most_hits=_MOST_HITS, subagents_apart=is_apart)
                 result = next(search.results(query, lambda candidate: candidate["short"] == short), None)
                 return search.catalog.transcript(session), result.hits if result else []
-        elif transcript := recall(self._settings, Saved(), short, header_may_lag=True):
+        elif transcript := recall(self._settings, short):
             return transcript, []
         from sessctl.selection.references import one_transcript
 

@@ -65,7 +65,7 @@ class Provider:
 
     def lenders_folder(self, session: Known) -> str | None:
         """Where the other sessions lie from which `link` may take facts for this one; None if it takes none."""
-        return None if session.cwd else "/"
+        return "/" if session.hints and not session.cwd else None
 
     def adopt(self, file: File) -> Source | None:
         """A source for a transcript file outside any store, if it could be this agent's."""

@@ -9,8 +9,6 @@ from sessctl.base.errors import NotFoundError, SessctlError
 from sessctl.base.text import printable
 from sessctl.index.catalog import Catalog
 from sessctl.index.plan import Plan
-from sessctl.index.recall import recall
-from sessctl.index.saved import Saved
 from sessctl.selection.filters import Filters, narrows, session_test
 from sessctl.selection.naming import POSITIONS, find_session, split_provider
 
@@ -64,11 +62,8 @@ def transcripts(
 
         catalog = reaching(settings, references[0], with_current=with_current, save=save)
         return [_transcript(catalog, references[0], with_current)]
-    saved = Saved()
-    if len(references) == 1 and not _is_file(references[0]) and (known := recall(settings, saved, references[0])):
-        return [known]
     keys = tuple(split_provider(reference)[1] for reference in references)
-    catalog = Catalog(settings, Plan(wanted=keys, save=save), saved)
+    catalog = Catalog(settings, Plan(wanted=keys, save=save))
     if catalog.horizon and not all(_is_file(k) or catalog.having("id", k) or catalog.having("short", k) for k in keys):
         catalog = Catalog(settings, Plan(save=save))
     found = [_transcript(catalog, reference, with_current) for reference in references]

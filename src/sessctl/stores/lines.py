@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import SEEK_CUR, BytesIO
 from itertools import accumulate, chain, repeat
+from operator import itemgetter
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from sessctl.stores.opening import MAX_LINE_BYTES, open_bytes
@@ -17,6 +18,8 @@ Placed = tuple[R, int, int]
 DecodeLines = Callable[[memoryview], list[R]]
 
 _BATCH_BYTES = 128 << 10  # small enough for the records of one to stay in the processor's cache
+_OBJECT_ENDS = (b"}\n", b"}\r\n", b"}")
+_first_byte = itemgetter(0)
 
 
 def decode_object(line: bytes | str) -> Json:
@@ -62,8 +65,9 @@ class Lines(Generic[R]):
         except (ValueError, RecursionError):
             return self._with_places(self._one_by_one(BytesIO(batch)))
         start, self.end = self.end, self.end + len(batch)
-        lengths = list(map(len, BytesIO(batch))) if with_places else []
-        if len(lengths) == len(records):  # not so with blank lines, or a record that runs over several
+        lines = BytesIO(batch).readlines() if with_places else []
+        if len(lines) == len(records) and _are_whole_objects(lines):
+            lengths = list(map(len, lines))
             return zip(records, accumulate(lengths, initial=start), lengths, strict=False)
         return zip(records, repeat(0), repeat(0), strict=False)
 
@@ -103,6 +107,11 @@ class Lines(Generic[R]):
             self.end += len(rest)
             if rest.endswith(b"\n"):
                 return
+
+
+def _are_whole_objects(lines: list[bytes]) -> bool:
+    """In valid JSON no `{` follows a `}` but between records. So none of these is blank, or runs on into the next."""
+    return set(map(_first_byte, lines)) <= {ord("{")} and all(map(bytes.endswith, lines, repeat(_OBJECT_ENDS)))
 
 
 def read_objects(path: str) -> Iterator[Json]:
