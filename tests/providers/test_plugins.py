@@ -42,6 +42,13 @@ def test_the_plugin_of_the_docs(home):
     assert home.out("resume", CHAT, "--print", "--cwd", ".").endswith(f"quill --continue {CHAT}\n")
 
 
+def test_a_plugin_can_use_all_of_msgspec(home):
+    uses = "import msgspec\nassert msgspec.json.schema(int) and msgspec.toml.decode('a = 1') == {'a': 1}\n"
+    uses += "assert isinstance(msgspec.inspect.type_info(int), msgspec.inspect.Type)\n"
+    install(home, FILES | {"sessctl_quill/provider.py": FILES["sessctl_quill/provider.py"] + uses})
+    assert home.found("linker") == [CHAT]
+
+
 def test_an_unchanged_listing_loads_neither_the_provider_nor_the_metadata_library(home):
     install(home, FILES)
     home.ids()

@@ -3,33 +3,35 @@
 import sys
 from types import ModuleType
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 
 def import_msgspec() -> None:
     """It can use `typing_extensions`, but does not need it."""
     if sys.modules.setdefault("typing_extensions", None) is None:  # type: ignore[arg-type]
-        import msgspec  # noqa: F401
-
+        _import("msgspec", put_off=("msgspec.inspect", "msgspec._json_schema", "msgspec.toml", "msgspec.yaml"))
         del sys.modules["typing_extensions"]
 
 
 def import_platformdirs() -> None:
-    """With the modules put off that it declares lazy for Python 3.15. Only for a process that ends soon."""
-    put_off = [name for name in ("pathlib", "tempfile") if name not in sys.modules]
-    sys.modules.update({name: _PutOff(name) for name in put_off})
-    import platformdirs  # noqa: F401
+    """It declares these lazy for Python 3.15. Only for a process that ends soon, since `Path` stays a function."""
+    _import("platformdirs", put_off=("pathlib", "tempfile"))
 
-    for name in put_off:
-        del sys.modules[name]
+
+def _import(library: str, put_off: tuple[str, ...]) -> None:
+    stand_ins = {name: _PutOff(name) for name in put_off if name not in sys.modules}
+    sys.modules.update(stand_ins)
+    try:
+        __import__(library)
+    finally:
+        for name in stand_ins:
+            del sys.modules[name]
 
 
 class _PutOff(ModuleType):
-    """Stands for a module, which is imported when one of its functions is called."""
+    """Stands for a module, which is imported when something of it is used."""
 
-    def __getattr__(self, name: str) -> "Callable[..., object]":
+    def __getattr__(self, name: str) -> object:
         if name.startswith("__"):
             raise AttributeError(name)
-        return lambda *given, **named: getattr(__import__(self.__name__), name)(*given, **named)
+        if sys.modules.get(self.__name__) is self:  # the library only takes the name, to call it later
+            return lambda *given, **named: getattr(self, name)(*given, **named)
+        return getattr(__import__(self.__name__, fromlist=[name]), name)

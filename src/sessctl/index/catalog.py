@@ -29,7 +29,7 @@ class Catalog:
 
     def __init__(self, settings: Settings, plan: Plan | None = None) -> None:
         plan, saved = plan or Plan(), Saved()
-        prepare(saved, needs_ledger=plan.ledger)
+        prepare(saved, plan)
         self.settings, self._save = settings, plan.save
         self.survey = Survey(settings)
         stop_ahead()

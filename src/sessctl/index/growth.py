@@ -8,6 +8,7 @@ from __future__ import annotations
 import time
 from bisect import bisect_left
 from contextlib import suppress
+from typing import cast
 
 from msgspec import Raw, json, msgpack
 
@@ -90,16 +91,17 @@ class _Growth:
 
     def finish(self) -> tuple[Text, Ledger]:
         ledger = self._ledger
-        ledger.index_header = header(self._survey.fingerprint, self._lines.data)
         ledger.line_starts, ledger.reading_starts = self._lines.packed_starts, self._readings.packed_starts
         ledger.packed_readings = memoryview(self._readings.data)
         ledger.packed_columns = Raw(msgpack.encode(self._columns))
-        text = ledger.index_header + self._lines.data
+        text = cast("Text", self._lines.whole)  # under the old header, which counts only on disk
         if self._plan.save:
             with suppress(OSError):
                 for old, new in self._changes:
                     erase_outdated(old, new)
                 if self._is_worth_saving():
+                    ledger.index_header = header(self._survey.fingerprint, self._lines.data)
+                    text = ledger.index_header + self._lines.data
                     write_ledger(ledger)
                     write_index(text)
         return text, ledger

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Slices:
     def __init__(self, whole: Text | memoryview, packed_starts: bytes, *, skip: int = 0, gap: int = 0) -> None:
         """`skip` is the length of what precedes the first, and `gap` that of the separator after each."""
-        self._whole, self._skip, self._gap = whole, skip, gap
+        self.whole, self._skip, self._gap = whole, skip, gap
         self.data, self.packed_starts = memoryview(whole)[skip:], packed_starts
         self._starts = memoryview(packed_starts).cast("Q")
 
@@ -31,9 +31,9 @@ class Slices:
         return map(self.__getitem__, range(len(self)))
 
     def holding(self, needle: bytes) -> list[int]:
-        assert not isinstance(self._whole, memoryview)
+        assert not isinstance(self.whole, memoryview)
         numbers, position = [], self._skip
-        while (found := self._whole.find(needle, position)) >= 0:
+        while (found := self.whole.find(needle, position)) >= 0:
             numbers.append(bisect_right(self._starts, found - self._skip) - 1)
             position = found + 1
         return numbers
@@ -41,11 +41,12 @@ class Slices:
     def moved_up(self, number: int, place: int, replacement: bytes | bytearray) -> Slices:
         """With one replaced, separator included, and put at an earlier place or the same."""
         data, starts = self.data, self._starts.tolist()
-        pieces = data[: starts[place]], replacement, data[starts[place] : starts[number]], data[starts[number + 1] :]
+        before = memoryview(self.whole)[: self._skip + starts[place]]
+        pieces = before, replacement, data[starts[place] : starts[number]], data[starts[number + 1] :]
         lengths = list(map(sub, starts[1:], starts))
         del lengths[number]
         lengths.insert(place, len(replacement))
-        return Slices(b"".join(pieces), pack_starts(lengths), gap=self._gap)
+        return Slices(b"".join(pieces), pack_starts(lengths), skip=self._skip, gap=self._gap)
 
 
 def joined(pieces: Iterable[bytes]) -> tuple[bytearray, bytes]:
