@@ -1,7 +1,7 @@
 import json
 import os
 
-from support.transcripts import Claude, new_uuid
+from support.transcripts import Claude, Codex, new_uuid
 
 
 def test_listing_has_the_documented_fields(home):
@@ -177,6 +177,14 @@ def test_subagents_inside_the_parents_file_are_sessions_of_their_own(home):
     [child] = home.json("ls", "--parent", s.id)
     assert (home.texts(s.id, "assistant"), home.texts(child["id"], "assistant")) == (["main answer"], ["side answer"])
     assert home.found("side answer") == [s.id]
+
+
+def test_a_subagent_that_a_fork_copied_keeps_its_parent_when_another_store_changes(home):
+    s = Claude(home, id="00000000-0000-4000-8000-000000000001", version="1.0.98").prompt("delegate")
+    s.prompt("side task", isSidechain=True, parentUuid=None).fork().turn("newer, and so earlier in the index")
+    before = home.ids("--parent", s.id)
+    Codex(home).turn("elsewhere")
+    assert before and home.ids("--parent", s.id) == before
 
 
 def test_a_parent_stays_listed_when_the_subagent_inside_it_is_newer(home):

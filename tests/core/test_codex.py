@@ -183,3 +183,9 @@ def test_a_patch_applied_through_the_shell_is_a_command_that_changes_files(home,
     assert [call["files"] for call in others] == [[], []]
     listed = [home.ids("--file", name, status=None) for name in ("a.py", "lib/b.py", "quoted.py", "bad.py")]
     assert listed == [[session.id], [session.id], [], []]
+
+
+@pytest.mark.parametrize("output", ['{"output":"a","metadata":"v1"}', '{"output":"a","more":"b"}'])
+def test_json_of_a_tool_is_not_taken_for_the_envelope_of_a_command(home, output):
+    s = Codex(home).turn("x").call("lookup", {"a": 1}, output)
+    assert home.texts(s.id, "output") == [output]

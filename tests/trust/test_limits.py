@@ -38,6 +38,13 @@ def test_deep_nesting_is_skipped_with_a_message(home):
     assert "after" in done.stdout and "skipped 1 " in done.stderr
 
 
+@pytest.mark.parametrize(("opening", "closing"), [(b"[", b"]"), (b'{"a":', b"}")])
+def test_nesting_within_the_limit_is_read(home, opening, closing):
+    s = Claude(home).prompt("before").tool("Deep", "NESTED")
+    s.path.write_bytes(s.path.read_bytes().replace(b'"NESTED"', opening * 400 + b'"walrus"' + closing * 400))
+    assert home.found("walrus") == [s.id]
+
+
 @pytest.mark.parametrize("unit", [b"a", b"\n", b"{}\n", b"{x\n"])
 def test_a_small_file_that_unpacks_without_end(home, unit):
     good, bomb = Codex(home).turn("fine"), Codex(home).turn("before")

@@ -196,6 +196,37 @@ def test_showing_one_session_also_erases_what_left_the_others(home):
         assert text not in (home.cache / "ledger").read_bytes() + (home.cache / "index.jsonl").read_bytes()
 
 
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_command_that_reads_one_session_of_many_erases_the_old_titles_of_the_rest(home, is_large):
+    s, edited = Claude(home).turn("first"), Claude(home).turn("hunter2")
+    padded = edited if is_large else Claude(home).turn("other")
+    for _ in range(30):
+        padded.run("cat", "y " * 500_000)
+    home.run("ls")
+    edited.path.write_bytes(edited.path.read_bytes().replace(b"hunter2", b"gone"))
+    padded.reply("more"), Claude(home).turn("a new file, so that more than growth has happened")
+    home.run("show", s.id)
+    assert [path for path in home.cache.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()] == []
+    assert home.session(edited.id)["title"] == "gone"
+
+
+def test_a_first_show_gives_the_short_id_that_a_list_gives(home):
+    Claude(home, id="aaaaaaaa-0000-4000-8000-000000000001").turn("older").note("padding", text="x" * (25 << 20))
+    s = Claude(home, id="aaaaaaaa-0000-4000-8000-000000000002", start=START + timedelta(days=1)).turn("younger")
+    assert home.json("show", s.id)["session"]["short"] == home.session(s.id)["short"] != "aaaaaaaa"
+
+
+def test_a_model_that_has_left_a_growing_session_leaves_the_cache(home):
+    for _ in range(30):
+        Claude(home).turn("these make the index larger than the session")
+    s = Claude(home).prompt("hello").reply("a", model="hunter2").reply("b")
+    home.run("ls")
+    s.path.write_bytes(s.path.read_bytes().replace(b"hunter2", b"another"))
+    os.utime(s.reply("c").path)
+    home.run("ls")
+    assert b"hunter2" not in (home.cache / "ledger").read_bytes()
+
+
 def test_a_blank_line_and_two_records_on_another_move_no_hit(home):
     s = Claude(home)
     for number in range(100):

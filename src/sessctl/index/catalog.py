@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from sessctl.base.ahead import stop_ahead
-from sessctl.index.index_file import Text
+from sessctl.index.index_file import Text, as_field
 from sessctl.index.plan import Plan
 from sessctl.index.saved import Saved
 from sessctl.index.splitting import SplitOnDemand
@@ -91,9 +91,7 @@ class Catalog:
 
     def having(self, key: str, value: str) -> list[Session]:
         """The sessions whose text field `key` is `value`."""
-        from msgspec.json import encode
-
-        field = encode({key: value.encode(errors="replace").decode()})[1:-1]
+        field = as_field(key, value)
         if isinstance(self.lines, SplitOnDemand):
             return list(self.sessions(line for line, text in enumerate(self.lines) if field in text))
         return list(self.sessions(self.lines.holding(field)))

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import marshal
 
-from msgspec import json
-
+from sessctl.index.index_file import as_field
 from sessctl.index.ledger import Ledger, decode_reading
 from sessctl.index.reading import Reading
 from sessctl.index.slices import Slices
@@ -30,7 +29,7 @@ def grown_sessions(store: Store, ledger: Ledger, lines: Slices) -> list[tuple[Re
     for before, now in changed:
         if now[0] != before[0] or now[1] <= before[1] or now[0] in shelf.borrowed:
             return None
-        readings = [decode_reading(ledger.readings[line]) for line in lines.holding(b'"path":' + json.encode(now[0]))]
+        readings = [decode_reading(ledger.readings[line]) for line in lines.holding(as_field("path", now[0]))]
         if len(readings) != 1 or before not in readings[0].source.files:
             return None
         grown.append((readings[0], now))

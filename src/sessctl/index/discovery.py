@@ -32,6 +32,17 @@ class Item(Struct, gc=False):
     def cost(self) -> int:
         return max(self.source.size, _LEAST_BYTES)
 
+    @property
+    def is_resumable(self) -> bool:
+        """It has changed, and may be read on from a checkpoint."""
+        return bool(self.outdated and self.outdated[0].checkpoint)
+
+    @property
+    def kept_while_unread(self) -> list[Reading]:
+        """Other earlier readings go, since they may hold text that has left the source."""
+        is_unchanged = bool(self.outdated) and self.outdated[0].key == self.revision
+        return self.outdated if is_unchanged or self.is_resumable else []
+
     def outdate_if_skimmed(self) -> None:
         readings = self.readings or []
         if any(reading.is_skimmed for reading in readings):
@@ -52,6 +63,7 @@ class Stock:
             self.items = [self._as_before(readings) for readings in known.values()]
         else:
             self.items = self._find_items()
+        self.items.sort(key=self._root_rank)
 
     def note_failure(self, error: Exception) -> None:
         self.faults |= dict.fromkeys(self.store.roots, f"its provider failed: {error!r}")
@@ -69,7 +81,7 @@ class Stock:
         for identity, readings in self._known.items() if self.faults else ():
             if identity not in items and any(is_within(readings[0].source.path, path) for path in self.faults):
                 items[identity] = self._as_before(readings)
-        return sorted(items.values(), key=self._root_rank)
+        return list(items.values())
 
     def _sources(self) -> list[Source]:
         sources: list[Source] = []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from sessctl.base.folders import is_within
 from sessctl.index.discovery import Item
 from sessctl.index.plan import Plan
@@ -12,8 +14,13 @@ QUICK_BYTES = 24 << 20
 
 
 def due(items: list[Item], plan: Plan) -> list[Item]:
-    """The most recently changed first."""
+    """The most recently changed first. No checkpoint is left unchecked, since it holds a title."""
     unread = sorted((i for i in items if i.readings is None), key=lambda i: i.source.last_change, reverse=True)
+    needed = set(map(id, _needed(unread, plan)))
+    return [item for item in unread if id(item) in needed or (plan.save and item.is_resumable)]
+
+
+def _needed(unread: list[Item], plan: Plan) -> list[Item]:
     if plan.wanted and sum(item.cost for item in unread) > QUICK_BYTES:
         return [item for item in unread if _is_wanted(item, plan)]
     spent = 0
@@ -41,4 +48,10 @@ def lenders(items: list[Item], plan: Plan) -> list[Item]:
 
 
 def _is_wanted(item: Item, plan: Plan) -> bool:
-    return item.source.id in plan.wanted or short_id(item.source.id) in plan.wanted
+    """So is one with the same short id, since the older of the two keeps it."""
+    return short_id(item.source.id) in _shorts(plan.wanted)
+
+
+@cache
+def _shorts(ids_or_shorts: tuple[str, ...]) -> set[str]:
+    return {*ids_or_shorts, *map(short_id, ids_or_shorts)}

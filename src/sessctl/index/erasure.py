@@ -20,8 +20,7 @@ def erase_folder(name: str) -> None:
 def erase_doubtful_checkpoints(items: list[Item]) -> None:
     """A file that has changed without growing was rewritten, whatever samples of it say."""
     for item in items:
-        earlier = item.outdated[0] if item.readings is None and item.outdated else None
-        if earlier and earlier.checkpoint and item.source.size <= earlier.source.size:
+        if item.readings is None and item.is_resumable and item.source.size <= item.outdated[0].source.size:
             with suppress(OSError):
                 Checkpoint(identity_of(item.revision)).erase()
 

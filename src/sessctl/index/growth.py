@@ -22,6 +22,7 @@ from sessctl.index.reading import Reading, identity_of
 from sessctl.index.saved import Saved
 from sessctl.index.summary import summarise
 from sessctl.index.survey import Store, Survey
+from sessctl.index.warming import is_news_for_warming
 from sessctl.stores.finding import File
 
 _SETTLED_SECONDS = 60
@@ -110,14 +111,17 @@ class _Growth:
         """Sessions that are still growing, and smaller than the cache, are sooner read again than it is written."""
         sources = [new.source for _, new in self._changes]
         has_settled = any(abs(time.time() - source.last_change) > _SETTLED_SECONDS for source in sources)
-        is_outdated = any(_texts(old) - _texts(new) for old, new in self._changes)
+        is_outdated = any(
+            _texts(old) - _texts(new) or is_news_for_warming(old.updated, new.updated) for old, new in self._changes
+        )
         return has_settled or is_outdated or sum(source.size for source in sources) > len(self._lines.data)
 
 
-def _texts(reading: Reading) -> set[str | None]:
-    """What may not stay in the cache once it has left the file; and the ten minutes that `warming` goes by."""
-    named = reading.title, reading.name, reading.model, reading.updated[:15]
-    return {*named, *reading.branches, *reading.tags, *reading.detail.files}
+def _texts(reading: Reading) -> set[object]:
+    """What may not stay in the cache once it has left the file."""
+    detail = reading.detail
+    named = reading.title, reading.name, reading.model, *(quarter.model for quarter in detail.activity)
+    return {*named, *reading.branches, *reading.tags, *detail.files, *detail.pull_requests}
 
 
 def _seen_by_others(reading: Reading) -> tuple[object, ...]:

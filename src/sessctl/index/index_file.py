@@ -40,6 +40,13 @@ def write_index(text: bytes) -> None:
         file.write(text)
 
 
+def as_field(key: str, value: str) -> bytes:
+    """How a text field stands in a line, so that lines can be found without parsing them."""
+    from msgspec.json import encode
+
+    return encode({key: value.encode(errors="replace").decode()})[1:-1]
+
+
 def word_in(line: bytes, key: str) -> str:
     """The value of a key, without a parser. It must be a text that needs no escapes."""
     return line.partition(b'"%s":"' % key.encode())[2].partition(b'"')[0].decode(errors="replace")

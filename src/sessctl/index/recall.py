@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from msgspec import json
 
+from sessctl.index.index_file import as_field
 from sessctl.index.ledger import decode_reading
 from sessctl.index.saved import Saved
 from sessctl.index.survey import Store
@@ -21,7 +22,7 @@ def recall(settings: Settings, short: str) -> Transcript | None:
     if saved.ledger is None:
         return None
     lines = saved.ledger.lines_in(saved.text)
-    for line in lines.holding(b'"short":' + json.encode(short)):
+    for line in lines.holding(as_field("short", short)):
         reading = decode_reading(saved.ledger.readings[line])
         agent = agent_named(reading.provider)
         store = Store(agent, settings.roots(agent))

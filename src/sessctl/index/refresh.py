@@ -124,7 +124,7 @@ class Refresh:
         links = {name: shelf.links for name, shelf in shelves.items()}
         listing = Listing(readings, links, self._survey, self._roster)
         listed = set(map(id, listing.readings))
-        unlisted = [r for r in readings if id(r) not in listed] + [r for item in unread for r in item.outdated]
+        unlisted = [r for r in readings if id(r) not in listed] + [r for i in unread for r in i.kept_while_unread]
         is_unfinished = any(stock.is_unfinished for stock in self._stocks.values())
         first = header("unfinished" if is_unfinished else self._survey.fingerprint, listing.body)
         packed, starts = joined(map(msgpack.encode, listing.readings + unlisted))

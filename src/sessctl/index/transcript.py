@@ -50,6 +50,8 @@ class Transcript:
             for message in with_failures_marked(stream):
                 message.abandoned = message.turn in rewound
                 yield message
+            # A skim does not meet the faults that lie in tool traffic.
+            self.detail.skipped_lines = max(self.detail.skipped_lines, stream.facts.skipped_lines)
         except Exception as error:
             if not self.reading.problem:  # otherwise this is as far as it has ever been read
                 raise self._failure(reason(error)) from error

@@ -169,6 +169,9 @@ class ClaudeReader(LineReader[Record[Block]]):
             for block in blocks:
                 self.say("system", block.text)
             return
+        self.facts.model = body.model or self.facts.model
+        if body.usage is not None and body.usage != (before := self.billed.get(body.id or "", _NO_USAGE)):
+            self._charge(body.id, body.usage, before)
         for block in blocks:
             kind = block.type
             if kind == "text":
@@ -179,9 +182,6 @@ class ClaudeReader(LineReader[Record[Block]]):
                 self.out.append(self._call(block))
             elif kind == "thinking":
                 self.say("thinking", text_of(block.thinking))
-        self.facts.model = body.model or self.facts.model
-        if body.usage is not None and body.usage != (before := self.billed.get(body.id or "", _NO_USAGE)):
-            self._charge(body.id, body.usage, before)
 
     def _call(self, block: Block) -> Message:
         name, arguments = block.name or "tool", block.input

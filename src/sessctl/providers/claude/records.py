@@ -24,7 +24,7 @@ class SkimmedBlock(Struct, gc=False):
 
 
 class Block(SkimmedBlock):
-    """With the fields that hold most of the bytes. They take any value, so no record is sound only when skimmed."""
+    """With the fields that hold most of the bytes. They take any value, so a record parses as it does in a skim."""
 
     thinking: Any = None
     input: Any = None

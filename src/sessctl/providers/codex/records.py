@@ -67,7 +67,7 @@ class _SkimmedPayload(Struct, gc=False):
 class Payload(_SkimmedPayload):
     """The union of response items, events and headers, told apart by `type`.
 
-    The fields of tool traffic take any value, so no record is sound only when skimmed.
+    The fields of tool traffic take any value, so a record parses as it does in a skim.
     """
 
     item: dict[str, Any] | None = None  # type: ignore[assignment]

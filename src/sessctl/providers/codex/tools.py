@@ -85,8 +85,8 @@ class Tools:
                 if status[2] and call:
                     self.background[status[2]] = call
             text = body.removeprefix("\n") if found else text
-        elif text.startswith('{"output"') and isinstance(result := _parsed(text), dict):
-            text, failed = text_of(result["output"]), bool((result.get("metadata") or {}).get("exit_code"))
+        elif text.startswith('{"output"') and _is_envelope(result := _parsed(text)):
+            text, failed = text_of(result["output"]), bool(result["metadata"].get("exit_code"))
         else:
             failed = text.startswith(_REFUSALS)
         output = Message("output", text, call=call or own_call, failed=failed)
@@ -149,6 +149,11 @@ def _edit(changes: dict[str, dict[str, Any]], call: str) -> Message:
         body = text_of(change.get("unified_diff") or change.get("content"))
         parts.append(f"*** {str(change.get('type', 'update')).title()} File: {path}\n{body}")
     return Message("tool", "\n".join(parts), call=call, name="apply_patch", files=tuple(files))
+
+
+def _is_envelope(result: object) -> bool:
+    """The client's own wrapping of a command's output. A tool's JSON may start the same way."""
+    return isinstance(result, dict) and len(result) == 2 and isinstance(result.get("metadata"), dict)
 
 
 def _parsed(value: object) -> Any:
