@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
-
 from sessctl.base.folders import is_within
 from sessctl.index.discovery import Item
 from sessctl.index.plan import Plan
@@ -22,7 +20,8 @@ def due(items: list[Item], plan: Plan) -> list[Item]:
 
 def _needed(unread: list[Item], plan: Plan) -> list[Item]:
     if plan.wanted and sum(item.cost for item in unread) > QUICK_BYTES:
-        return [item for item in unread if _is_wanted(item, plan)]
+        wanted = _wanted_shorts(plan)
+        return [item for item in unread if short_id(item.source.id) in wanted]
     spent = 0
     for count, item in enumerate(unread, 1):
         spent += item.cost
@@ -33,25 +32,23 @@ def _needed(unread: list[Item], plan: Plan) -> list[Item]:
 
 def lenders(items: list[Item], plan: Plan) -> list[Item]:
     """Once the due ones are read: the unread ones that may hold a wanted session's title, or a missing directory."""
+    unread = [item for item in items if item.readings is None]
+    if not (unread and (plan.wanted or plan.budget)):
+        return []
+    wanted = _wanted_shorts(plan)
     borrowers = (
         (item.store, item.readings[0])
-        for item in (items if plan.wanted or plan.budget else ())
-        if item.readings and (not item.readings[0].cwd or (plan.wanted and _is_wanted(item, plan)))
+        for item in items
+        if item.readings and (not item.readings[0].cwd or (wanted and short_id(item.source.id) in wanted))
     )
     folders = {(store, folder) for store, reading in borrowers if (folder := store.provider.lenders_folder(reading))}
     return [
         item
-        for item in (items if folders else ())
-        if item.readings is None
-        and any(item.store is store and is_within(item.source.path, folder) for store, folder in folders)
+        for item in (unread if folders else ())
+        if any(item.store is store and is_within(item.source.path, folder) for store, folder in folders)
     ]
 
 
-def _is_wanted(item: Item, plan: Plan) -> bool:
-    """So is one with the same short id, since the older of the two keeps it."""
-    return short_id(item.source.id) in _shorts(plan.wanted)
-
-
-@cache
-def _shorts(ids_or_shorts: tuple[str, ...]) -> set[str]:
-    return {*ids_or_shorts, *map(short_id, ids_or_shorts)}
+def _wanted_shorts(plan: Plan) -> set[str]:
+    """Every session with such a short id is wanted, since the oldest of them keeps it."""
+    return {*plan.wanted, *map(short_id, plan.wanted)}

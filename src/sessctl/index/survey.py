@@ -64,27 +64,27 @@ class Survey:
         archive = data_path("archive")
         from_the_end = [Store(agent, settings.roots(agent), archive) for agent in reversed(agents)]  # see `look_at`
         self.stores = {store.agent.name: store for store in reversed(from_the_end)}
-        archived = self._stamp_archive(archive)
+        self._stamp_archive(archive)
         self.marks_content = read_marks_file()
-        stores = [(n, s.roots, s.refusals, s.live, settings.resume_template(s.agent)) for n, s in self.stores.items()]
-        self.surroundings = checksum((stores, archived, self.marks_content, settings.sieve))
+        stores = [
+            (name, store.roots, store.refusals, store.live, store.archive_stamp, settings.resume_template(store.agent))
+            for name, store in self.stores.items()
+        ]
+        self.surroundings = checksum((stores, self.marks_content, settings.sieve))
         """Covers all but the stamps of the agents' files."""
         self.fingerprint = checksum((self.surroundings, [store.fingerprint for store in self.stores.values()]))
         """Changes whenever any line of the index may."""
 
-    def _stamp_archive(self, archive: str) -> list[str]:
+    def _stamp_archive(self, archive: str) -> None:
         """Manifests are only ever replaced, which shows in their folder, so one stamp covers thousands."""
-        stamps = []
         try:
             for name in sorted(self.stores.keys() & os.listdir(archive)):
                 status = os.stat(f"{archive}/{name}")
                 self.stores[name].archive_stamp = f"{archive}/{name} {status.st_mtime_ns} {status.st_ctime_ns}"
-                stamps.append(self.stores[name].archive_stamp)
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError as error:
             _tell_once(f"cannot look in {error.filename}: {error.strerror}")
-        return stamps
 
     def warn(self, message: str) -> None:
         """Report damage to the user's data. The index then matches no survey, so every command does."""
