@@ -1,7 +1,7 @@
 import base64
 
 import pytest
-from support.desktop import Tmux, x_display
+from support.desktop import Tmux, eventually, x_display
 from support.home import SESSCTL, needs
 from support.terminal import on_terminal
 from support.transcripts import Claude
@@ -17,11 +17,16 @@ def test_the_command_and_the_directory_reach_the_clipboard(home, session):
     with x_display() as name:
         env = {"DISPLAY": name}
 
+        def pasted():
+            return home.execute(["xclip", "-o", "-selection", "c"], env=env).stdout
+
         def copied(*arguments):
+            before = pasted()
             done = home.run(*arguments, session.id, env=env)  # returns although xclip lives on
             assert done.stdout == ""
             assert done.stderr.startswith("sessctl: copied the ")
-            return home.execute(["xclip", "-o", "-selection", "c"], env=env).stdout
+            eventually(lambda: pasted() != before)  # xclip takes the selection in the background
+            return pasted()
 
         assert copied("resume", "--copy") == f"cd -- '{session.cwd}' && claude --resume {session.id}"
         assert copied("cd", "--copy") == session.cwd
