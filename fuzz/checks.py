@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import re
 import sys
 import zlib
@@ -11,8 +10,10 @@ from datetime import datetime
 from random import Random
 
 import msgspec
+from seeds import settings
 
 from sessctl.base.errors import SessctlError
+from sessctl.base.secrets import Masker, find_secrets
 from sessctl.cli.fastparse import command_module, options_of, parse_quickly
 from sessctl.history import History
 from sessctl.index.stream import MessageStream
@@ -56,6 +57,14 @@ def check_store(seed, agent, damaged):
         summary = index.summary(session)
         if session.provider == agent and (not summary.source.files or _depends(summary, damaged)):
             _check_session(seed, index, session, summary)
+
+
+def check_secrets(path):
+    text, end = path.read_text(errors="replace"), 0
+    for secret in find_secrets(text):
+        assert end <= secret.start < secret.end <= len(text), f"a misplaced secret: {secret.kind}"
+        end = secret.end
+    Masker()(text)
 
 
 def _depends(summary, path):
@@ -117,10 +126,5 @@ def _check_search():
     search = "grep", "the", "--all", "--hidden"
     run("scan")
     sieved = run(*search)
-    with open("no-sieve.toml", "w") as file:
-        file.write("search.sieve = false")
-    os.environ["SESSCTL_CONFIG"] = "no-sieve.toml"
-    try:
+    with settings("search.sieve = false"):
         assert run(*search) == sieved, "the sieve changes the answer"
-    finally:
-        del os.environ["SESSCTL_CONFIG"]

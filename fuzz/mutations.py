@@ -6,6 +6,8 @@ import sqlite3
 from collections import defaultdict
 from contextlib import closing, suppress
 
+from sessctl.stores.compression import zstd
+
 TEXTS = [
     "", " ", "\0", "a\0b", "/a\0b", "\ud83d", "\x1b]0;x\x07", "a\nb\tc", "-x", "../..", "/", "~", "{id}", "{", "[", "<",
     "file://[", "file:///%00%ff", "²", "9" * 5000, "字" * 3000, "null", "{}", "[]", "[1]", '{"a":1}', "zzzz", "0",
@@ -36,6 +38,13 @@ SETTINGS = [
     "!!binary aGk=", "!!set {a}", "!!int x", "2026-13-45", "0001-01-01", "9999-12-31 23:59:59 -12:00", "10:00:00",
     '"\\0"', '"\\u0000"', '["\\u0000"]', '"\\ud83d"', '"{"', '"{0}"', '"\'"', '""', '[""]', "9" * 5000, "[" * 2000,
 ]  # fmt: skip
+MARKDOWN = [
+    b"", b"#### ", b"#### /ask ", b"#### !", b"#### <blank>  ", b"> ", b"> Applied edit to ", b"> Running ", b"+",
+    b"> Tokens: 99,999,999,999,999k sent, 1.5k cache hit, ", b"> Run shell command? (Y)es/(N)o [Yes]: n  ", b"```",
+    b"<<<<<<< SEARCH", b"=======", b">>>>>>> REPLACE", b"--- ", b"+++ ", b"@@ ", b"<thinking-content-1>",
+    b"# aider chat started at 0001-01-01 00:00:00", b"# aider chat started at 9999-12-31 23:59:59",
+]  # fmt: skip
+_ZSTD = b"\x28\xb5\x2f\xfd"
 
 
 def mutate_file(path, random):
@@ -49,12 +58,29 @@ def mutate_file(path, random):
         number = random.randrange(max(len(lines) - 1, 1))
         lines[number] = mutate(lines[number], random)
         path.write_bytes(b"\n".join(lines))
+    elif path.name.startswith(".aider") and random.random() < 0.7:
+        path.write_bytes(_mutate_markdown(data, random))
     else:
         path.write_bytes(mutate(data, random))
 
 
+def _mutate_markdown(data, random):
+    """Whole lines go, move or come in, since their starts and their order are the structure."""
+    lines = data.split(b"\n")
+    start, other = random.randrange(len(lines)), random.randrange(len(lines))
+    rest = random.choice([b"", b"  ", lines[start], random.choice(TEXTS).encode(errors="replace") + b"  "])
+    new = random.choice(
+        [[], lines[other : other + 3], [random.choice(MARKDOWN) + rest], [mutate(lines[start], random)]]
+    )
+    lines[start : start + random.choice([0, 1, 3])] = new * random.choice([1, 1, 1, 1, 1, 1, 2, 2, 2, 300])
+    return b"\n".join(lines)
+
+
 def mutate(data, random):
-    """JSON, text with `key: value` lines, or any other bytes, such as protobuf."""
+    """JSON, text with `key: value` lines, or any other bytes, such as protobuf; each may be compressed."""
+    if data.startswith(_ZSTD) and random.random() < 0.9:
+        with suppress(zstd.ZstdError):
+            return zstd.compress(mutate(zstd.decompress(data), random))
     if random.random() < 0.9:
         with suppress(ValueError, RecursionError):
             return json.dumps(_mutate_value(json.loads(data), random)).replace("Infinity", "1e999").encode()
@@ -63,6 +89,8 @@ def mutate(data, random):
         value = random.choice(values[: random.choice([10, 1000])])
         return data[: value.start()] + random.choice(SETTINGS).encode() + data[value.end() :]
     start, other = random.randint(0, len(data)), random.randint(0, len(data))
+    if random.random() < 0.05:  # a pattern that backtracks takes too long on a repeated piece
+        return data[:start] + data[start:][: random.randint(1, 16)] * 5000 + data[start:]
     end = start + random.choice([0, 1, 1, 8, len(data)])
     return (
         data[:start] + random.choice([b"", random.randbytes(1), data[other:][:60], random.choice(BYTES)]) + data[end:]
@@ -81,7 +109,7 @@ def _mutate_value(document, random):
     elif choice < 0.2:
         other, other_key = random.choice(random.choice(list(places.values())))
         holder[key] = json.loads(json.dumps(random.choice([[old], {"text": old}, other[other_key]])))
-    elif isinstance(old, str) and old.startswith(("{", "[", "<")) and choice < 0.6:
+    elif isinstance(old, str) and choice < (0.6 if old.startswith(("{", "[", "<")) else 0.3):
         holder[key] = mutate(old.encode(errors="replace"), random).decode(errors="replace")
     else:
         holder[key] = random.choice(random.choice([TEXTS, TEXTS if isinstance(old, str) else NUMBERS, NUMBERS, OTHERS]))

@@ -3,6 +3,7 @@
     pip install atheris
     pytest -n0 --basetemp=/tmp/seeds tests/providers tests/commands    # leaves homes made by the builders
     python fuzz/readers.py --seconds 300 --finds /tmp/finds /tmp/seeds/*/home
+    python fuzz/readers.py --seconds 600 --finds /tmp/finds --only zed /tmp/seeds/*/home
 
 Any home folder with sessions is a seed, and is only read. One with a single Claude Code session also
 brings in sessctl's own files: marks, archives and settings. Each new kind of fault leaves a folder in
@@ -27,11 +28,10 @@ from random import Random
 import atheris
 
 with atheris.instrument_imports(include=["sessctl"], exclude=["sessctl.cli", "sessctl.providers.agent"]):
-    from checks import check_commands, check_store, run
+    from checks import check_commands, check_secrets, check_store, run
     from mutations import mutate_file
-    from seeds import LONG_AGO, Seed
+    from seeds import LONG_AGO, Seed, secret_texts
 
-    from sessctl.base.secrets import Masker
     from sessctl.providers.agent import load
     from sessctl.providers.registry import all_agents
     from sessctl.stores.salvage import salvage
@@ -53,7 +53,6 @@ enabled = true
 resume = "claude -r {id}"
 """
 _RECORDS = b'{"a": [1, {"b": "\\ud83d"}]}\0\0{"c": NaN}{"d": "cut'
-_SECRETS = b"password: hunter2-hunter2\nAuthorization: Bearer a1b2c3d4e5f6a7b8c9d0\ndb://me:s3cr3tpw@host -----BEGIN "
 
 
 class Hang(BaseException):
@@ -61,7 +60,7 @@ class Hang(BaseException):
 
 
 class Fuzzer:
-    def __init__(self, homes, scratch, finds, only):
+    def __init__(self, homes, scratch, finds, only, skip):
         self.finds, self.tried, self.faults = finds, Counter(), Counter()
         self.targets = defaultdict(list)
         """By reader: a seed, a file in it, and the check to make once that is damaged."""
@@ -75,7 +74,9 @@ class Fuzzer:
             self._add_own_files(
                 Seed(max(single, key=lambda seed: seed.summaries[0].messages).original, scratch / "own")
             )
-        self.names = sorted(only or self.targets)
+        self.names = sorted({*(only or self.targets)} - {*skip})
+        if lacking := [name for name in self.names if not self.targets[name]]:
+            sys.exit(f"no seed for {', '.join(lacking)}")
 
     def _add_own_files(self, seed):
         id = seed.summaries[0].id
@@ -98,7 +99,9 @@ class Fuzzer:
         add("marks", data / "marks.json", check_own)
         add("config", seed.path / ".config/sessctl/config.toml", check_own, _CONFIG)
         add("salvage", seed.path / "line", check_salvage, _RECORDS)
-        add("secrets", seed.path / "text", lambda: Masker()(Path("text").read_text(errors="replace")), _SECRETS)
+        for number, text in enumerate(secret_texts()):
+            path = seed.path / f"secret{number}"
+            add("secrets", path, partial(check_secrets, path), text.encode())
         for form in "--json", "--jsonl", "-q":
             piped = seed.path / f"piped{form}"
             add("stdin", piped, lambda piped=piped: run("show", "-", stdin=piped.read_bytes()), run("ls", form))
@@ -151,22 +154,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("homes", nargs="+", type=lambda text: Path(text).resolve())
     parser.add_argument("--finds", required=True, type=lambda text: Path(text).resolve())
-    parser.add_argument("--seconds", type=float, default=300)
+    parser.add_argument("--seconds", type=float, default=300, help="of CPU time, however busy the machine is")
     parser.add_argument("--only", action="append", metavar="READER")
+    parser.add_argument("--skip", action="append", metavar="READER", default=[])
     options = parser.parse_args()
     options.finds.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix="sessctl-fuzz-")).resolve()
-    fuzzer = Fuzzer(options.homes, scratch, options.finds, options.only)
+    fuzzer = Fuzzer(options.homes, scratch, options.finds, options.only, options.skip)
     signal.signal(signal.SIGVTALRM, _hang)
     resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
-    end = time.monotonic() + options.seconds
+    start = time.process_time()
 
     def try_input(data):
         fuzzer.try_input(data)
-        if time.monotonic() > end:  # libFuzzer never returns to Python
-            print(
-                f"{fuzzer.tried.total()} inputs: {dict(fuzzer.tried)}; {len(fuzzer.faults)} kinds of fault", flush=True
-            )
+        if (spent := time.process_time() - start) > options.seconds:  # libFuzzer never returns to Python
+            inputs = f"{fuzzer.tried.total()} inputs {dict(fuzzer.tried)}"
+            print(f"{spent:.0f} CPU seconds, {inputs}, {len(fuzzer.faults)} kinds of fault", flush=True)
             shutil.rmtree(scratch)
             os._exit(bool(fuzzer.faults))
 

@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
+import runpy
 import shutil
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from mutations import walk
@@ -29,11 +32,15 @@ class Seed:
                 if file.suffix == ".json":  # some agents list their stores by absolute path
                     file.write_bytes(file.read_bytes().replace(bytes(original), bytes(path)))
                 _prepare(file)
+        config = path / ".config/sessctl/config.toml"
+        config.parent.mkdir(parents=True, exist_ok=True)
+        config.write_text("\n".join(_project_settings(path)))
         index = self.index()
         self.files = {
             agent: [Path(file[0]) for file in store.files if self._owns(file[0])]
             for agent, store in index.stores.items()
         }
+        self.files.get("aider", []).extend(path.rglob(".aider.input.history"))
         self.summaries = list(map(index.summary, index.sessions()))
         self.is_sound = not any(store.faults for store in index.cached.values())
         self.seen = set()
@@ -53,14 +60,37 @@ class Seed:
     def index(self, only=None):
         """Read with no cache. `only` names the one agent to read."""
         self.enter()
-        settings = self.path / "only.toml"
         others = [agent.name for agent in all_agents() if only not in (None, agent.name)]
-        settings.write_text("".join(f"providers.{name}.enabled = false\n" for name in others))
-        os.environ["SESSCTL_CONFIG"] = str(settings)
-        try:
+        with settings(*(f"providers.{name}.enabled = false" for name in others)):
             return History().index(RefreshOptions(discard_cache=True, save=False))
-        finally:
-            del os.environ["SESSCTL_CONFIG"]
+
+
+@contextmanager
+def settings(*lines):
+    """Use these settings in place of those of the seed that was entered last."""
+    path = Path("temporary.toml")
+    path.write_text("\n".join([*lines, *_project_settings(Path.cwd())]))
+    os.environ["SESSCTL_CONFIG"] = str(path)
+    try:
+        yield
+    finally:
+        del os.environ["SESSCTL_CONFIG"]
+
+
+@cache
+def _project_settings(home):
+    """Aider has no store: its histories are found only in folders that sessctl is told of."""
+    folders = [str(history.parent) for history in home.rglob(".aider.chat.history.md")]
+    return [f"providers.aider.paths = {json.dumps(folders, ensure_ascii=False)}"] if folders else []
+
+
+def secret_texts():
+    """Every form of secret that the tests know, and their look-alikes."""
+    known = runpy.run_path(str(Path(__file__).parents[1] / "tests/support/secrets.py"))
+    forms = [*known["PASSWORD_FORMS"], *known["SPOKEN_FORMS"], *known["TOKEN_FORMS"]]
+    placed = [*known["SECRETS"].values(), *((form, known["noise"](24)) for form in forms)]
+    texts = [*(re.sub("{}|@@", secret, form) for form, secret in placed), *known["SHAPES"], *known["HARMLESS"]]
+    return [*texts, *("@@ -0,0 +1 @@\n+" + text.replace("\n", "\n+") for text in texts if "\n" in text)]
 
 
 def _unwanted(folder, names):
