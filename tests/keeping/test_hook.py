@@ -76,6 +76,13 @@ def test_settings_that_hold_nothing_else_go_with_the_hook(home, text):
     assert outcome(home, "--remove") == "removed" and not path.exists()
 
 
+def test_linked_settings_that_hold_nothing_else_stay(home):
+    real, link = home.write("dotfiles/claude.json", "{}\n"), home.folder(".claude") / "settings.json"
+    link.symlink_to(real)
+    assert [outcome(home), outcome(home, "--remove")] == ["installed", "removed"]
+    assert link.is_symlink() and json.loads(real.read_text()) == {}
+
+
 def test_the_hook_of_an_earlier_installation_is_replaced(home):
     group = {"hooks": [{"type": "command", "command": "'/old place/sessctl' __hook"}, *THEIRS["hooks"]]}
     path = home.write(SETTINGS, json.dumps({"hooks": {"SessionEnd": [group]}}))

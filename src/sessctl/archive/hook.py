@@ -34,8 +34,7 @@ def hooks_file(name: str) -> str:
 
 def set_hook(path: str, *, wanted: bool) -> str:
     """What happened: `installed`, `updated`, `removed` or `unchanged`."""
-    target = os.path.realpath(path)  # it is often a link into a repository of dotfiles
-    text, settings, hooks = _read(target)
+    text, settings, hooks = _read(path)
     before = hooks.get(_EVENT, [])
     ours = {"type": "command", "command": shlex.join([*own_command(), _COMMAND])}
     present = [hook for group in before for hook in group.get("hooks", []) if _is_ours(hook)]
@@ -45,7 +44,7 @@ def set_hook(path: str, *, wanted: bool) -> str:
     hooks[_EVENT] += [{"hooks": [ours]}] if wanted else []
     if not hooks[_EVENT]:
         del hooks[_EVENT]
-    _write(target, text, settings, hooks)
+    _write(path, text, settings, hooks)
     return "removed" if not wanted else "updated" if present else "installed"
 
 
@@ -78,7 +77,7 @@ def _read(path: str) -> tuple[str, dict[str, Raw], dict[str, Any]]:
 
 
 def _write(path: str, earlier: str, settings: dict[str, Raw], hooks: dict[str, Any]) -> None:
-    """In the indentation and line ends that the file had."""
+    """In the indentation and line ends that the file had. A link, as into a repository of dotfiles, stays a link."""
     indent = found[1] if (found := re.search(r'\n([ \t]+)"', earlier)) else "  "
     newline = "\r\n" if "\r\n" in earlier else "\n"
     formatted = json.format(json.encode(hooks).decode(), indent=1)
@@ -88,7 +87,7 @@ def _write(path: str, earlier: str, settings: dict[str, Raw], hooks: dict[str, A
     if not members and not os.path.islink(path):
         return remove(path)
     ending = earlier[len(earlier.rstrip()) :] if earlier.strip() else newline
-    with replacing(path, durable=True) as draft:
+    with replacing(os.path.realpath(path), durable=True) as draft:
         if os.path.exists(path):
             os.fchmod(draft.fileno(), stat.S_IMODE(os.stat(path).st_mode))
         draft.write(newline.join(["{", f",{newline}".join(members), "}" + ending]).encode())
