@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.clients import OpenCodeStore
 from support.desktop import Tmux, eventually, x_display
 from support.home import SYSTEM_PATH, needs
 from support.systems import linux_only
@@ -81,6 +82,16 @@ def test_inside_tmux_a_window_gets_the_store_of_the_caller(home, session):
         assert started(home) == [session.cwd, "--resume", other.id]
     assert f"CLAUDE_CONFIG_DIR={home.path}/work" in (home.path / "env").read_text().splitlines()
     assert not list(home.path.rglob("ran"))
+
+
+@needs("tmux")
+def test_a_window_gets_the_variable_that_names_the_agents_database(home):
+    store = OpenCodeStore(home, "tables", name="work.db")
+    store.session("ses_work"), store.prompt("ses_work", "Fix the login")
+    home.install("opencode", 'echo "$OPENCODE_DB" >~/draft; mv ~/draft ~/started')
+    with Tmux(home) as tmux:
+        home.run("resume", "ses_work", "--cwd", ".", "--term", "tmux", env=tmux.env | {"OPENCODE_DB": "work.db"})
+        assert started(home) == ["work.db"]
 
 
 @needs("tmux")

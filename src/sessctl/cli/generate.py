@@ -71,7 +71,7 @@ def settings_entries() -> Entries:
 def _agents_variables() -> Entries:
     entries = []
     for agent in all_agents():
-        names = dict.fromkeys(re.findall(r"\$(?!XDG_|(?:DATA|CONFIG|APP)\b)(\w+)", " ".join(agent.roots)))
+        names = sorted(name for name in agent.folder_variables() if not name.startswith("XDG_"))
         if names:
             entries.append((", ".join(names), f"Where {agent.label} keeps its sessions."))
         if agent.current:

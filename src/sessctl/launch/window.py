@@ -1,7 +1,6 @@
 """Opening a command in a new window or tab, and seeing that it started."""
 
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -139,8 +138,7 @@ def _write_script(invocation: Invocation, program: str) -> str:
 def _script_text(invocation: Invocation, program: str) -> str:
     """A terminal that is already running has its own environment, so what locates the agent and its data is set."""
     agent = invocation.agent
-    of_the_agent = re.findall(r"\$(\w+_\w+)", " ".join(agent.roots))
-    names = dict.fromkeys(filter(None, (*_CARRIED, agent.home, *of_the_agent)))
+    names = dict.fromkeys(filter(None, (*_CARRIED, agent.home, *sorted(agent.folder_variables()))))
     variables = {name: os.environ[name] for name in names if name in os.environ} | invocation.variables
     unset = [*(name for name in names if name not in variables), *agent.unset]
     command = " ".join(map(quote, [program, *invocation.argv[1:]]))
