@@ -66,3 +66,34 @@ def test_hidden_sessions_are_still_named_counted_and_archived(home, sessions, ch
     assert set(home.ids("--archived")) == {s.id for s in sessions}
     for stats in counted:
         assert stats["total"]["sessions"] == 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "folder"), [("code/bots", "robots", "robots"), ("code", "work", "work/bots")], ids=["it", "parent"]
+)
+def test_a_hidden_folder_stays_hidden_when_it_moves(home, old, new, folder):
+    home.configure('hide.dirs = ["~/code/bots"]')
+    shown, before = Claude(home, home.folder("code/shop")).turn("walrus"), Claude(home, home.folder("code/bots/one"))
+    before.turn("walrus")
+    for source, target in (old, new), (new, f"again-{new}"):
+        (home.path / source).rename(home.path / target)
+        assert "added to hide.dirs" in home.run("relocate", source, target).stderr
+    after = Claude(home, home.folder(f"again-{folder}"), start=LATER).turn("walrus")
+    assert home.ids() == home.out("grep", "-l", "walrus").split() == [home.session("@last")["id"]] == [shown.id]
+    assert set(home.ids("--hidden")) == {shown.id, before.id, after.id}
+    home.run("relocate", "--remove", old)
+    assert home.ids() == [shown.id]
+
+
+def test_what_ran_in_a_hidden_folder_stays_hidden_when_it_moves_out(home):
+    home.configure('hide.dirs = ["~/bots"]\n[[relocations]]\nfrom = "~/bots/one"\nto = "~/one"')
+    Claude(home, home.path / "bots/one").turn("walrus")
+    later = Claude(home, home.folder("one")).turn("walrus")
+    assert home.ids() == [later.id]
+
+
+def test_a_folder_with_a_dollar_in_its_name_is_hidden(home):
+    Claude(home, folder := home.folder("a$HOME")).turn("walrus")
+    home.run("config", "hide.dirs", folder)
+    shown = Claude(home).turn("walrus")
+    assert home.ids() == [shown.id]

@@ -80,7 +80,7 @@ def _change(key: str, words: list[str], *, add: bool) -> None:
         elif key.startswith("terminals."):
             terminal_named(key.removeprefix("terminals."), Settings({key: value}))
         if add:
-            add_to_setting(key, setting, value)
+            add_to_setting(key, value)
         else:
             change_setting(key, value)
         for folder in meant if setting.kind == "folders" else ():

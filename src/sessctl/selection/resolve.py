@@ -4,9 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from sessctl.base.errors import NotFoundError, SessctlError
-from sessctl.base.path_names import (
-    lies_in,
-)
+from sessctl.base.path_names import lies_in
 from sessctl.base.paths import with_tilde
 from sessctl.base.text import clip, one_line
 from sessctl.index.index import Index
@@ -101,9 +99,14 @@ def by_position(index: Index, reference: str, with_current: bool) -> Session | N
 
 
 def hidden_by(dirs: list[str], *, scripted: bool) -> Callable[[Session], bool]:
-    """The test that the settings `hide.dirs` and `hide.scripted` stand for."""
+    """The test that the settings `hide.dirs` and `hide.scripted` stand for. Relocating a session never unhides it."""
     folders = {*dirs, *map(os.path.realpath, dirs)}
-    return lambda session: (scripted and session.scripted) or is_in(session, folders)
+
+    def is_hidden(session: Session) -> bool:
+        places = filter(None, (session.cwd, session.relocated_from))
+        return (scripted and session.scripted) or any(lies_in(place, folder) for place in places for folder in folders)
+
+    return is_hidden
 
 
 def in_this_project() -> Callable[[Session], bool]:

@@ -27,7 +27,7 @@ def typed_value(key: str, setting: Setting, words: list[str]) -> Any:
         return [
             word
             if word.startswith(("~", "$")) or not word or is_windows_path(word)
-            else with_tilde(os.path.abspath(word))
+            else as_written(os.path.abspath(word))
             for word in map(local_path, words)
         ]
     if setting.kind == "price":
@@ -44,17 +44,23 @@ def typed_value(key: str, setting: Setting, words: list[str]) -> Any:
     return _SWITCHES[words[0].lower()] if setting.kind == "switch" else words[0]
 
 
+def as_written(folder: str) -> str:
+    """With `~`, so that the file suits another machine too; but after `~`, a `$` would start a variable."""
+    return folder if "$" in folder else with_tilde(folder)
+
+
 def change_setting(key: str, value: Any) -> bool:
     """Set it, or remove it if `value` is None. Returns whether the file had it."""
     return rewrite_setting(key, lambda _: value)
 
 
-def add_to_setting(key: str, setting: Setting, items: list[str]) -> None:
+def add_to_setting(key: str, items: list[str]) -> None:
     """Append what the list lacks. One that is not set starts from its default."""
+    key, setting = setting_of(key)
 
     def extended(written: Any) -> list[str]:
         if written is None:
-            written = list(map(with_tilde, load_settings().in_effect()[key]))
+            written = list(map(as_written, load_settings().in_effect()[key]))
         present = checked(key, setting, written)
         new = dict(zip(checked(key, setting, items), items, strict=True))
         old = [written] if isinstance(written, str) else written

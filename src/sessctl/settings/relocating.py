@@ -5,11 +5,13 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from sessctl.base.errors import NotFoundError, SessctlError
-from sessctl.base.path_names import is_windows_path, with_slashes
+from sessctl.base.errors import NotFoundError, SessctlError, warn
+from sessctl.base.path_names import is_windows_path, lies_in, with_slashes
 from sessctl.base.paths import with_tilde
-from sessctl.settings.editing import rewrite_setting
+from sessctl.settings.editing import add_to_setting, as_written, rewrite_setting
 from sessctl.settings.file import checked_relocations
+from sessctl.settings.relocations import Relocation
+from sessctl.settings.settings import load_settings
 
 
 def folder_named(word: str) -> str:
@@ -21,14 +23,24 @@ def folder_named(word: str) -> str:
 
 def add_relocation(old: str, new: str, at: datetime | None = None, *, keep_earlier: bool = False) -> None:
     """It takes the place of the last move of the same folder, unless that is to be kept."""
-    rule = {"from": _as_written(old), "to": _as_written(new), "at": (at or datetime.now(UTC)).replace(microsecond=0)}
-    checked_relocations([rule])
+    rule = {"from": as_written(old), "to": as_written(new), "at": (at or datetime.now(UTC)).replace(microsecond=0)}
+    _keep_hidden(Relocation(0, checked_relocations([rule])[0]))
 
     def added(rules: list[Any], moves_of_old: list[int]) -> list[Any]:
         replaced = [] if keep_earlier else moves_of_old[-1:]
         return [*(other for number, other in enumerate(rules) if number not in replaced), rule]
 
     _change(old, added)
+
+
+def _keep_hidden(move: Relocation) -> None:
+    """Hide the new place of each hidden folder that moves, or the sessions begun there from now on would show."""
+    hidden = load_settings().hidden_dirs
+    for folder in hidden:
+        new = move.moved(folder) or move.moved(os.path.realpath(folder))
+        if new and not any(lies_in(new, other) for other in hidden):
+            add_to_setting("hide.dirs", [as_written(new)])
+            warn(f"{with_tilde(new)} is added to hide.dirs, since {with_tilde(folder)} is in it")
 
 
 def remove_relocation(old: str) -> None:
@@ -46,8 +58,3 @@ def _change(old: str, change: Callable[[list[Any], list[int]], list[Any]]) -> No
         return change(written or [], [number for number, rule in enumerate(meant) if rule["from"] == old]) or None
 
     rewrite_setting("relocations", changed)
-
-
-def _as_written(folder: str) -> str:
-    """With `~`, so that the file suits another machine too; but after `~`, a `$` would start a variable."""
-    return folder if "$" in folder else with_tilde(folder)
