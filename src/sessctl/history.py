@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 from sessctl.base.console import Reporter
 from sessctl.base.errors import NotFoundError, SessctlError, reason
-from sessctl.base.roles import parse_roles
+from sessctl.base.roles import DEFAULT_ROLES, parse_roles
 from sessctl.index.index import Index, RefreshOptions, parse_row
 from sessctl.index.loader import IndexLoader
 from sessctl.index.session import Session
@@ -191,11 +191,11 @@ class History:
             raise NotFoundError("no session passes these filters")
         return found
 
-    def exact_search(self, *, need_edited_files: bool = False) -> Search:
-        """The search behind `results`, for many queries over the sessions of one moment."""
+    def exact_search(self, roles: frozenset[str] = DEFAULT_ROLES, *, need_edited_files: bool = False) -> Search:
+        """The search behind `results`, for many queries in these roles over the sessions of one moment."""
         from sessctl.search.engine import Search
 
-        return Search(self._loader, need_edited_files=need_edited_files)
+        return Search(self._loader, roles, need_edited_files=need_edited_files)
 
     def results(
         self,
@@ -207,7 +207,7 @@ class History:
         by_relevance: bool = False,
     ) -> Generator[Result, None, None]:
         """The sessions that hold the terms and pass, newest first, as they are found. Close it to end the search."""
-        search = self.exact_search(need_edited_files=filters.file is not None)
+        search = self.exact_search(query.roles, need_edited_files=filters.file is not None)
         self.warn_of_stores()
         passes = session_test(filters, search.index)
         query.subagents_apart = filters.hidden or filters.parent is not None

@@ -94,8 +94,8 @@ def test_any_history_of_changes(home, seed):
             assert (cached.returncode, cached.stdout) == (fresh.returncode, fresh.stdout)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_the_sieve_only_skips(home, seed):
+@pytest.mark.parametrize(("seed", "first_command"), [(0, ["scan"]), (1, ["scan"]), (2, ["grep", "a"])])
+def test_the_sieve_only_skips(home, seed, first_command):
     rng, texts = random.Random(seed), []
     letters = "abcdefgh _-/登录超时令牌ßẞéÉＡΣςİı한"
 
@@ -107,7 +107,7 @@ def test_the_sieve_only_skips(home, seed):
         session = agent(home)
         for _ in range(4):
             session.turn(text(), text()).run(text(), text())
-    home.run("scan")
+    home.run(*first_command)
     without = {"SESSCTL_CONFIG": str(home.write("off.toml", "[search]\nsieve = false\n"))}
     for _ in range(15):
         source = rng.choice(texts)
@@ -121,6 +121,29 @@ def test_the_sieve_only_skips(home, seed):
         command = ["grep", "--json", "-c", "-m", "0", *rng.choice([[], ["--all"], ["--all"]]), *query]
         sieved, plain = home.run(*command, status=None), home.run(*command, status=None, env=without)
         assert (sieved.returncode, sieved.stdout) == (plain.returncode, plain.stdout)
+
+
+def test_the_sieve_gains_the_other_roles_when_they_are_first_searched(home):
+    def sieve_size():
+        return sum(map(len, home.contents(home.cache / "sieve").values()))
+
+    sessions = [agent(home).turn("hello").run("cat", "word " * 50_000) for agent in [Claude, Codex] * 15]
+    s = sessions[0].run("cat notes", "marmot").reply("a marmot")
+    for session in sessions:
+        os.utime(session.path, (START.timestamp(), START.timestamp()))
+    assert [match["role"] for match in home.json("grep", "marmot")[0]["matches"]] == ["assistant"]
+    assert len(home.transcripts_opened_by("grep", "marmot")) == 1
+    without_output = sieve_size()
+
+    assert home.found("--in", "output", "marmot") == [s.id]
+    assert len(home.transcripts_opened_by("grep", "--all", "marmot")) == 1
+    assert (whole := sieve_size()) > 10 * without_output
+
+    for session in sessions:  # enough for a default search to sieve them again
+        session.run("cat", "otter")
+        os.utime(session.path, (START.timestamp(), START.timestamp()))
+    assert home.found("marmot") == [s.id] and sieve_size() >= whole
+    assert len(home.found("--all", "otter")) == len(sessions)
 
 
 def test_a_term_is_found_across_every_border_of_a_long_message(home):

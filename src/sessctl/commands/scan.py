@@ -65,7 +65,9 @@ def run(options: Options, history: History) -> None:
 
 def _scan(history: History, *, full: bool = False) -> tuple[Index, float]:
     start = time.monotonic()
-    index = history.index(RefreshOptions(need_sieve="whole", with_words=True, check_all=True, discard_cache=full))
+    index = history.index(
+        RefreshOptions(need_sieve="whole", sieve_all_roles=True, with_words=True, check_all=True, discard_cache=full)
+    )
     if index.stale_archives:
         copy_stale(history)
         history.index()  # so that the next command finds the index current

@@ -29,6 +29,8 @@ class RefreshOptions(Struct, frozen=True, kw_only=True):
     """Skim nothing, and read again what was skimmed."""
     need_sieve: Literal["", "if missing", "whole"] = ""
     """Build the sieve too, if the settings allow one."""
+    sieve_all_roles: bool = False
+    """Have it cover tool output, thinking and notices too, which `grep` does not search by default."""
     with_words: bool = False
     """If much has to be read, add it to the word index on the way."""
     check_all: bool = False

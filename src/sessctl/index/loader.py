@@ -39,7 +39,7 @@ class IndexLoader:
     def _allowed(self, options: RefreshOptions, snapshot: Snapshot) -> RefreshOptions:
         has_enough = options.need_sieve == "if missing" and os.path.isdir(f"{snapshot.cache_folder}/sieve")
         if self.read_only or has_enough or not snapshot.settings.sieve:
-            return structs.replace(options, need_sieve="", save=not self.read_only)
+            return structs.replace(options, need_sieve="", with_words=False, save=not self.read_only)
         return options
 
     def _snapshot(self) -> Snapshot:

@@ -12,8 +12,9 @@ from sessctl.base.times import to_seconds
 from sessctl.base.workers import run_jobs
 from sessctl.index import cleanup
 from sessctl.index.index import Index, RefreshOptions, RefreshReport
+from sessctl.index.jobs import Job, read_jobs, shard_jobs
 from sessctl.index.rows import update_rows
-from sessctl.index.schedule import QUICK_BYTES, Job, read_jobs, related_sources, sieve_jobs, sources_to_read
+from sessctl.index.schedule import QUICK_BYTES, related_sources, sources_to_read
 from sessctl.index.snapshot import Snapshot
 from sessctl.index.sources import SourceState
 from sessctl.index.storage import CachedStore, IndexData, SummaryCache, new_index_data
@@ -69,12 +70,9 @@ class Refresh:
         if options.save:
             cleanup.erase_doubtful_checkpoints(states)
         self._outdate_skimmed(states)
-        if options.with_words and options.save and self._snapshot.settings.sieve:
-            from sessctl.index.word_jobs import word_jobs
-
-            self._read(word_jobs(states, options))
+        self._read(shard_jobs(states, options))
         chosen, active_until = sources_to_read(states, options)
-        self._read(sieve_jobs(states, options) if options.need_sieve else read_jobs(chosen, options))
+        self._read(read_jobs(chosen, options))
         self._read(read_jobs(related_sources(states, options), options))
         # Now it is known which originals have less than their copies.
         self._read(read_jobs([state for state in self._add_archived() if state.summaries is None], options))

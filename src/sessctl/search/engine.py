@@ -5,7 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 
+from msgspec import structs
+
 from sessctl.base.cancelling import Cancelled, never, until
+from sessctl.base.roles import DEFAULT_ROLES
 from sessctl.base.workers import parallel_map
 from sessctl.index.index import RefreshOptions
 from sessctl.index.loader import IndexLoader
@@ -22,16 +25,19 @@ _MOST_UNSIEVED_BYTES = 64 << 20
 class Search:
     """The index with its sieve, which is brought up to date first if too much is missing from it."""
 
-    def __init__(self, loader: IndexLoader, *, need_edited_files: bool = False) -> None:
-        self._loader = loader
+    def __init__(self, loader: IndexLoader, roles: frozenset[str], *, need_edited_files: bool = False) -> None:
+        """Its queries may search only these roles."""
+        self._loader, self._roles = loader, roles
+        options = RefreshOptions(need_edited_files=need_edited_files, sieve_all_roles=not roles <= DEFAULT_ROLES)
         # Without a sieve, one reading of the history serves both it and the index.
-        self._open(RefreshOptions(need_edited_files=need_edited_files, need_sieve="if missing"))
+        self._open(structs.replace(options, need_sieve="if missing"))
         if not (loader.read_only or self.index.report.save_error) and self.is_worth_sieving():
-            self._open(RefreshOptions(need_edited_files=need_edited_files, need_sieve="whole"))
+            self._open(structs.replace(options, need_sieve="whole"))
 
     def _open(self, options: RefreshOptions) -> None:
         self.index = self._loader.load(options)
-        self._sieve = Sieve(self.index.snapshot.cache_folder, enabled=self.index.settings.sieve)
+        folder = self.index.snapshot.cache_folder
+        self._sieve = Sieve(folder, all_roles=options.sieve_all_roles, enabled=self.index.settings.sieve)
         self._row_of = {info.key: row for row, info in enumerate(self.index.data.row_infos)}
         self._unsieved = [self._row_of[key] for key in self._row_of.keys() - self._sieve.keys]
 
@@ -60,6 +66,7 @@ class Search:
 
         The rows in `first` come before the others, in that order.
         """
+        assert query.roles <= self._roles
         infos, warn = self.index.data.row_infos, self._loader.reporter.warn
         roots = range(len(infos)) if query.subagents_apart else self.index.root_rows
         found = [self._sieve.lookup(term.needles, query.roles) for term in query.terms]

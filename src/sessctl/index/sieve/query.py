@@ -25,8 +25,9 @@ Found = dict[str, set[Block]]
 
 
 class Sieve:
-    def __init__(self, cache_folder: str, *, enabled: bool) -> None:
-        self._shards = [Shard(cache_folder, number) for number in range(SHARDS)] if enabled else []
+    def __init__(self, cache_folder: str, *, all_roles: bool, enabled: bool) -> None:
+        """Without `all_roles`, it may be asked only about the roles that are searched by default."""
+        self._shards = [Shard(cache_folder, n, all_roles=all_roles) for n in range(SHARDS)] if enabled else []
         self.keys = {key for shard in self._shards for key in shard.keys}
 
     def covers(self, summary: Summary) -> bool:

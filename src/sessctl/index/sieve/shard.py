@@ -37,6 +37,8 @@ class Region(Struct, array_like=True):
 
 
 class Directory(Struct, array_like=True):
+    has_all_roles: bool
+    """Otherwise the shard has no filters of the scope `OTHER`."""
     keys: list[str] = []
     checkpoints: dict[str, int] = {}
     tables: bytes = b""
@@ -53,17 +55,19 @@ def columns_of(rows: bytes, row_length: int) -> Iterator[bytes]:
 
 
 class Shard:
-    """One that is missing or damaged holds nothing."""
+    """One that is missing or damaged holds nothing. Nor does one that is opened for all roles and lacks some."""
 
-    def __init__(self, cache_folder: str, number: int) -> None:
+    def __init__(self, cache_folder: str, number: int, *, all_roles: bool = False) -> None:
         self.path = f"{cache_folder}/sieve/{number}"
-        self.directory = Directory()
+        self.directory = Directory(all_roles)
         self._descriptor: int | None = None
         with suppress(OSError, ValueError, DecodeError, struct.error):
             self._descriptor = os.open(self.path, os.O_RDONLY)  # held, so that a replacement changes nothing
             size = os.fstat(self._descriptor).st_size
             length = min(TRAILER.unpack(self._read(size - TRAILER.size, TRAILER.size))[2] + TRAILER.size, size)
-            self.directory = _decode_directory(verified(memoryview(self._read(size - length, length))) or b"")
+            directory = _decode_directory(verified(memoryview(self._read(size - length, length))) or b"")
+            if directory.has_all_roles or not all_roles:
+                self.directory = directory
         self.keys = self.directory.keys
 
     def __del__(self) -> None:
