@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Literal, Unpack
 
 from sessctl.base.console import Reporter
-from sessctl.base.errors import NotFoundError, SessctlError, reason
+from sessctl.base.errors import NotFoundError, SessctlError, reason_with_path
 from sessctl.base.roles import DEFAULT_ROLES, parse_roles
 from sessctl.index.index import Index, RefreshOptions, parse_row
 from sessctl.index.loader import IndexLoader
@@ -210,7 +210,7 @@ class History:
         search = self.exact_search(query.roles, need_edited_files=filters.file is not None)
         self.warn_of_stores()
         passes = session_test(filters, search.index)
-        query.subagents_apart = filters.hidden or filters.parent is not None
+        query.subagents_apart = filters.subagents_apart
         first: list[int] = []
         if by_relevance:
             from sessctl.search.ranked.query import Query as Words
@@ -226,7 +226,7 @@ class History:
 
         index = self.index(RefreshOptions(need_edited_files=filters.file is not None))
         self.warn_of_stores()
-        query.subagents_apart = filters.hidden or filters.parent is not None
+        query.subagents_apart = filters.subagents_apart
         filters.hidden = True
         return audit(index, query, session_test(filters, index), self.reporter.warn)
 
@@ -242,7 +242,7 @@ class History:
         index = self.index(RefreshOptions(with_words=True, need_edited_files=filters.file is not None))
         self.warn_of_stores()
         passes = session_test(filters, index)
-        finder = self.finder(index, subagents_apart=filters.hidden or filters.parent is not None)
+        finder = self.finder(index, subagents_apart=filters.subagents_apart)
         return finder, finder.rank(query, lambda session: passes(session) and keep(session), limit)
 
     def finder(self, index: Index, *, subagents_apart: bool = False, complete: bool = True) -> Finder:
@@ -304,4 +304,4 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SessctlError(f"{error.filename}: {reason(error)}" if error.filename else reason(error)) from error
+        raise SessctlError(reason_with_path(error)) from error

@@ -101,7 +101,7 @@ def _add_version(inventory: Inventory, key: Key, original: Summary) -> Outcome:
     if before and same and not written and blobs.is_intact(folder, same[0].conversation):
         return Outcome(*key, "unchanged", size, before.stored)
 
-    said, read = _add_conversation(inventory, original, link, folder)
+    conversation_blob, read = _add_conversation(inventory, original, link, folder)
     new = Version(
         saved=to_seconds(time.time()) or "",
         updated=read.updated,
@@ -109,7 +109,7 @@ def _add_version(inventory: Inventory, key: Key, original: Summary) -> Outcome:
         name=link.name,
         root=as_utf8(root),
         source_bytes=read.source.size,
-        conversation=said,
+        conversation=conversation_blob,
         files=files,
         modified=_file_time(inventory, original),
         state=state,
@@ -122,8 +122,10 @@ def _add_version(inventory: Inventory, key: Key, original: Summary) -> Outcome:
     _commit(manifest, folder, earlier)
     is_same = not written and any(old.blobs == new.blobs for old in earlier)
     note = "the original no longer has all that was archived, so the earlier copy is kept too"
-    is_news = bool(kept) and kept[-1] is earlier[-1] and kept[-1].root == new.root
-    return Outcome(*key, "unchanged" if is_same else "archived", size, manifest.stored, note if is_news else None)
+    is_first_time_kept = bool(kept) and kept[-1] is earlier[-1] and kept[-1].root == new.root
+    return Outcome(
+        *key, "unchanged" if is_same else "archived", size, manifest.stored, note if is_first_time_kept else None
+    )
 
 
 def _file_time(inventory: Inventory, original: Summary) -> str | None:
@@ -161,7 +163,7 @@ def _add_conversation(inventory: Inventory, original: Summary, link: Link, folde
             for message in messages:
                 try:
                     packer.write(conversation.message_line(message))
-                except (OSError, UnicodeError) as error:  # or it would pass for a fault in the original
+                except (OSError, UnicodeError) as error:  # raised from here, it would be blamed on the original
                     failures.append(error)
                     return
                 yield message

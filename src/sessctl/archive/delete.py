@@ -149,7 +149,7 @@ class Deletion(Removal):
                 if any(marks.of(*key).pinned for key in family):
                     raise RefusalError("it was pinned just now")
                 for key in family:
-                    del marks.sessions[":".join(key)]
+                    marks.sessions.pop(":".join(key), None)
 
     def _remove_session(self, key: Key) -> None:
         for path, page in self._handoffs.items():

@@ -14,7 +14,7 @@ from sessctl.index.archive_format.manifest import folder_of, forgotten_marker
 
 
 def forget(inventory: Inventory, keys: list[Key], *, dry_run: bool = False) -> list[Outcome]:
-    """With their subagents. A copy stays while one that stays points to it, or is its parent."""
+    """Their subagents' copies go too. A copy stays while one that stays points to it, or is its parent."""
     users_of = needed_by(inventory)
     heads = set(keys)
     while True:
@@ -39,7 +39,7 @@ def forget(inventory: Inventory, keys: list[Key], *, dry_run: bool = False) -> l
 
 
 def remove_copy(key: Key) -> None:
-    """It is not made again unasked."""
+    """It leaves a marker, so that the copy is not made again unasked."""
     marker, folder = forgotten_marker(*key), folder_of(*key)
     make_private_folder(os.path.dirname(marker))
     open(marker, "ab", opener=private_opener).close()

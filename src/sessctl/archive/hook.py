@@ -12,7 +12,8 @@ from sessctl.base.errors import SessctlError
 from sessctl.base.files import remove, replacing
 from sessctl.base.paths import with_tilde
 from sessctl.base.processes import own_command
-from sessctl.providers.registry import all_agents, find_agent
+from sessctl.providers.agent import Agent
+from sessctl.providers.registry import agent_with
 
 _EVENT = "SessionEnd"
 _COMMAND = "__hook"
@@ -24,12 +25,7 @@ class _Group(Struct):
 
 
 def hooks_file(name: str) -> str:
-    agent = find_agent(name)
-    path = agent.hooks_file() if agent else None
-    if path is None:
-        hosts = " or ".join(agent.name for agent in all_agents() if agent.hooks)
-        raise SessctlError(f"no hooks are known for {name!r}; choose {hosts}")
-    return path
+    return agent_with(Agent.hooks_file, name, "--install-hook").hooks_file()
 
 
 def set_hook(path: str, *, wanted: bool) -> str:

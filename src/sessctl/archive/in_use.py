@@ -37,7 +37,7 @@ class InUse:
             raise RefusalError(f"{it} is live")
 
     def refuse_if_open(self, paths: Iterable[str]) -> None:
-        """This tells of agents that announce nothing."""
+        """For agents that leave no lock or live file to say that they are running."""
         for path in paths:
             has_writer = _has_writer_by_lease(path)
             if has_writer is None:

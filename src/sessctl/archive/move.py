@@ -1,9 +1,8 @@
 """Freeing disk: archiving sessions, then removing their originals."""
 
-from __future__ import annotations
-
 import os
 import shutil
+from contextlib import closing
 
 from sessctl.archive import blobs
 from sessctl.archive.add import add
@@ -38,18 +37,16 @@ def move(inventory: Inventory, keys: list[Key]) -> list[Outcome]:
             if key in inventory.originals and (key not in kept or kept[key].is_failure):
                 raise RefusalError(kept[key].reason if key in kept else "it changed just now")
         outcomes = [_measure(inventory, key) for key in family]
-        proofs = {file[0]: file for key in reversed(family) for file in _prove(inventory, key)}
-        removal.in_use.refuse_if_open(proofs)
-        for file in proofs.values():
+        verified = {file[0]: file for key in reversed(family) for file in _verified_files(inventory, key)}
+        removal.in_use.refuse_if_open(verified)
+        for file in verified.values():
             _remove(file)
-        remove_empty_folders(inventory, family, map(os.path.dirname, proofs))
+        remove_empty_folders(inventory, family, map(os.path.dirname, verified))
         progress.advance(len(family))
         return outcomes
 
-    try:
+    with closing(progress):
         return removal.by_family(keys, remove_family)
-    finally:
-        progress.close()
 
 
 def _removable(inventory: Inventory, key: Key) -> list[str]:
@@ -64,20 +61,20 @@ def _measure(inventory: Inventory, key: Key) -> Outcome:
     )
 
 
-def _prove(inventory: Inventory, key: Key) -> list[FileStat]:
+def _verified_files(inventory: Inventory, key: Key) -> list[FileStat]:
     """The stamps of the files, once each is known to be byte for byte what the disk gives back of its copy."""
     paths, manifest, folder = _removable(inventory, key), inventory.manifest(key), folder_of(*key)
     if not paths:
         return []
     flush_drive(folder + ".json")
     kept = [file for version in manifest.versions for file in version.files] if manifest else []
-    root, proofs = inventory.root_of(key), []
+    root, verified = inventory.root_of(key), []
     for path in paths:
         file, relative = stamp(path), os.path.relpath(path, root)
         if not (file and any(_is_copied(path, folder, k.blob) for k in kept if k.exact_path == relative)):
             raise RefusalError(f"{path} changed while it was archived")
-        proofs.append(file)
-    return proofs
+        verified.append(file)
+    return verified
 
 
 def _is_copied(path: str, folder: str, blob: Blob) -> bool:
@@ -91,13 +88,13 @@ def _is_copied(path: str, folder: str, blob: Blob) -> bool:
     return True
 
 
-def _remove(proven: FileStat) -> None:
-    path = proven[0]
+def _remove(verified: FileStat) -> None:
+    path = verified[0]
     with open(path, "rb") as file:
-        if stamp(path) == proven:
+        if stamp(path) == verified:
             os.unlink(path)
             status = os.fstat(file.fileno())
-            if (status.st_size, status.st_mtime_ns) == proven[1:3]:
+            if (status.st_size, status.st_mtime_ns) == verified[1:3]:
                 return
             with drafting(os.path.dirname(path)) as draft:  # it was written to in that very instant
                 shutil.copyfileobj(file, draft)

@@ -25,6 +25,7 @@ def root_for(store: Store, recorded: str) -> str:
 
 
 def _shared_ending(parts: list[str], others: list[str]) -> int:
+    """How many parts two paths have in common at their ends."""
     return sum(parts[-count:] == others[-count:] for count in range(1, len(parts) + 1))
 
 
@@ -53,12 +54,13 @@ def _is_among_sessions(store: Store, id: str, relative: str) -> bool:
     parts = relative.split("/")
     if "\0" in relative or {"", ".", ".."}.intersection(parts):
         return False
-    patterns = [top.partition("{")[0] + "*" if "*" in top else top for top in _tops(store)]
+    patterns = [top.partition("{")[0] + "*" if "*" in top else top for top in _top_names(store)]
     is_flat = any("*" in pattern for pattern in patterns)
     return any(fnmatchcase(parts[0], top) for top in patterns) or (is_flat and parts[0].partition(".")[0].endswith(id))
 
 
-def _tops(store: Store) -> set[str]:
+def _top_names(store: Store) -> set[str]:
+    """The folders and files directly below a root that the agent's sessions are in."""
     return {pattern.partition("/")[0] for pattern in store.agent.watch}
 
 
@@ -68,15 +70,15 @@ def _place(store: Store, id: str, root: str, relative: str, own_folder: Callable
     if not _is_among_sessions(store, id, relative):
         raise RefusalError(refusal)
     folders = relative.split("/")[:-1]
-    fence = os.path.realpath(root)
+    boundary = os.path.realpath(root)
     for depth in range(1, len(folders) + 1):
         folder = os.path.join(root, *folders[:depth])
-        if not is_within(real := os.path.realpath(folder), fence):
-            if not ((depth == 1 and folders[0] in _tops(store)) or folders[:depth] == own_folder()[:depth]):
+        if not is_within(real := os.path.realpath(folder), boundary):
+            if not ((depth == 1 and folders[0] in _top_names(store)) or folders[:depth] == own_folder()[:depth]):
                 raise RefusalError(f"{refusal}; to go on, remove the link {folder}")
-            fence = real
-        elif depth == 1 and folders[0] in _tops(store):
-            fence = real
+            boundary = real
+        elif depth == 1 and folders[0] in _top_names(store):
+            boundary = real
     return f"{root}/{relative}"
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from sessctl.archive.inventory import Inventory, Key
-from sessctl.base.errors import reason
+from sessctl.base.errors import reason_with_path
 from sessctl.base.text import plural
 from sessctl.base.versioned import FormatError
 from sessctl.base.workers import run_jobs
@@ -52,8 +52,7 @@ def attempt(key: Key, work: Callable[[], Outcome]) -> Outcome:
     except RefusalError as error:
         return Outcome(*key, "refused", reason=str(error))
     except (OSError, StoreError, FormatError, UnicodeError) as error:
-        path = getattr(error, "filename", None)
-        return Outcome(*key, "failed", reason=f"{path}: {reason(error)}" if path else reason(error))
+        return Outcome(*key, "failed", reason=reason_with_path(error))
 
 
 def in_batches(inventory: Inventory, keys: list[Key], doing: str, work: Callable[[Key], Outcome]) -> list[Outcome]:

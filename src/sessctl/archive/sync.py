@@ -27,7 +27,7 @@ _MOST_ROUNDS = 2  # for one session, which its agent may go on writing for hours
 _BACKLOG_FILE = "archive-backlog"
 """The detached process holds a lock on it, and leaves its warnings in it for the next command to show."""
 _QUEUE_FILE = "archive-queue"
-"""One that a hook started holds a lock on this while it waits for that one."""
+"""A process that a hook started holds a lock on it, while it waits for the lock on the backlog file."""
 
 
 def catch_up(history: History) -> None:
@@ -66,7 +66,7 @@ def copy_stale(
         ]
         outcomes = add_only(inventory, due + lacking)
     if failures := [outcome for outcome in outcomes if outcome.is_failure]:
-        more = f"; nor {len(failures) - 1} more" if failures[1:] else ""
+        more = f"; {len(failures) - 1} more failed too" if failures[1:] else ""
         history.reporter.warn(f"cannot archive {inventory.sessions[failures[0].key].short}: {failures[0].reason}{more}")
     return due
 

@@ -32,3 +32,9 @@ def reason(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
     return str(error) or type(error).__name__
+
+
+def reason_with_path(error: BaseException) -> str:
+    """The same after the file that it concerns, if it names one."""
+    path = getattr(error, "filename", None)
+    return f"{path}: {reason(error)}" if path else reason(error)

@@ -51,6 +51,11 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def split_at_commas(values: Iterable[str]) -> list[str]:
+    """The items of a repeatable flag, since `-p a,b` means `-p a -p b`."""
+    return [item for value in values for item in value.split(",")]
+
+
 def as_utf8(path: str) -> str:
     """A file's name as JSON can hold it: bytes that are not UTF-8 become U+FFFD."""
     return path if path.isascii() else path.encode(errors="surrogateescape").decode(errors="replace")

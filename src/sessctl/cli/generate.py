@@ -1,13 +1,12 @@
 """Write the man pages and `table.py`, which repeat the Typer definitions. Run it from the top of a checkout."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from sessctl.cli.definitions import COMMAND_NAMES, VISIBLE_NAMES, Parameter, parameters_of
-from sessctl.cli.help import Entries, Page, command_page, overview_page
+from sessctl.cli.help import Entries, Page, command_page, overview_page, wrap_words
 from sessctl.providers.registry import all_agents
 from sessctl.settings.file import SETTINGS
 
@@ -110,7 +109,7 @@ def _roff(name: str, page: Page, more: dict[str, Entries], related: list[str]) -
 
 
 def _text(text: str) -> list[str]:
-    return list(map(_escape, textwrap.wrap(text, 68, break_on_hyphens=False, break_long_words=False)))
+    return list(map(_escape, wrap_words(text, 68)))
 
 
 def _as_typed(lines: list[str]) -> list[str]:

@@ -82,7 +82,7 @@ def help_text(page: Page) -> str:
     terms = [len(term) for entries in page.sections.values() for term, _ in entries]
     column = max(length for length in terms if length <= _WIDEST_TERM) + 4
     blocks = [f"Usage: {page.usage}"]
-    blocks += [text if text.startswith(" ") else "\n".join(_wrap(text, width)) for text in page.paragraphs]
+    blocks += [text if text.startswith(" ") else "\n".join(wrap_words(text, width)) for text in page.paragraphs]
     blocks += ["\n".join([f"{name}:", *_rows(entries, column, width)]) for name, entries in page.sections.items()]
     blocks.append("\n  ".join(["Examples:", *page.examples]))
     return "\n\n".join(blocks)
@@ -94,10 +94,10 @@ def _rows(entries: Entries, column: int, width: int) -> Iterator[str]:
         if len(start) + 2 > column:
             yield start
             start = ""
-        for line in _wrap(meaning, width - column) or [""]:
+        for line in wrap_words(meaning, width - column) or [""]:
             yield (start.ljust(column) + line).rstrip()
             start = ""
 
 
-def _wrap(text: str, width: int) -> list[str]:
+def wrap_words(text: str, width: int) -> list[str]:
     return textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)

@@ -97,7 +97,7 @@ def _start_prefetch(name: str, values: dict[str, Any]) -> Prefetch | None:
 
 
 def _report(error: Exception, *, debug: bool) -> int:
-    from sessctl.base.errors import SessctlError, reason, warn
+    from sessctl.base.errors import SessctlError, reason_with_path, warn
 
     if debug:
         import traceback
@@ -112,7 +112,7 @@ def _report(error: Exception, *, debug: bool) -> int:
     if isinstance(error, FileNotFoundError) and not error.filename:
         warn("the current directory no longer exists")
     elif isinstance(error, OSError):
-        warn(f"{error.filename}: {reason(error)}" if error.filename else reason(error))
+        warn(reason_with_path(error))
     else:
         warn(f"unexpected {type(error).__name__}: {error}; --debug shows where")
     return 2

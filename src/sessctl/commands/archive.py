@@ -20,32 +20,30 @@ from typing import TYPE_CHECKING
 
 from sessctl.archive.add import add
 from sessctl.archive.forget import forget
-from sessctl.archive.inventory import Inventory, key_of, locked_inventory
+from sessctl.archive.inventory import Inventory, Key, key_of, locked_inventory
 from sessctl.archive.move import dry_run_move, move
 from sessctl.archive.report import freed, print_outcomes
+from sessctl.archive.results import Outcome
 from sessctl.base.console import can_ask, confirm
 from sessctl.base.errors import NotFoundError, SessctlError, warn
 from sessctl.base.paths import with_tilde
-from sessctl.base.text import plural
+from sessctl.base.text import plural, split_at_commas
 from sessctl.commands.common import listed, many_sessions
-from sessctl.commands.options import Common, Current, JsonOutput
+from sessctl.commands.options import Common, JsonOutput, ManySessions
 from sessctl.history import History
-from sessctl.selection.filters import Filters, narrows, parse_when
+from sessctl.index.session import Session
+from sessctl.selection.filters import Filters, narrows
+from sessctl.selection.when import parse_when
 from sessctl.views.format import in_bytes
 from sessctl.views.json import dumps, print_json
 
 if TYPE_CHECKING:
     from typing import Annotated
 
-    from typer import Argument, Option
-
-    from sessctl.archive.inventory import Key
-    from sessctl.archive.results import Outcome
-    from sessctl.index.session import Session
+    from typer import Option
 
 
-class Options(Filters, JsonOutput, Current, Common):
-    ids: Annotated[list[str], Argument(metavar="[ID]...", help="Sessions, named as for show; - for stdin.")] = []
+class Options(Filters, JsonOutput, ManySessions, Common):
     all: Annotated[bool, Option("--all", help="Every session.")] = False
     move: Annotated[bool, Option("--move", help="Then remove the originals, to free disk.")] = False
     forget: Annotated[bool, Option("--forget", help="Remove the copies instead.")] = False
@@ -90,7 +88,7 @@ def _set_hooks(options: Options, history: History) -> None:
         raise SessctlError("--remove goes with --install-hook AGENT; --forget removes a session's copy")
     if options.ids or options.all or options.copies_nothing() or narrows(options):
         raise SessctlError("--install-hook takes no sessions, filters or other actions")
-    paths = {hooks_file(name): name for names in options.install_hook for name in names.split(",")}
+    paths = {hooks_file(name): name for name in split_at_commas(options.install_hook)}
     kept = "every session" if history.settings.archive_auto else "each pinned session"
     results = []
     for path, agent in paths.items():
@@ -111,8 +109,6 @@ def _set_hooks(options: Options, history: History) -> None:
 
 def _meant_for_removal(sessions: list[Session], options: Options) -> list[Session]:
     """Filters are generous, which suits a list but not a removal."""
-    if options.dir == "":
-        raise SessctlError("--dir is empty, which every session would pass; name a directory, or give --all")
     if options.until is not None:  # by itself it passes a session that began by then and is still in use
         until = parse_when(options.until, end_of_day=True)
         sessions = [session for session in sessions if session.updated <= until]
@@ -120,7 +116,7 @@ def _meant_for_removal(sessions: list[Session], options: Options) -> list[Sessio
         # A note is a small file that its owner edits.
         sessions = [session for session in sessions if session.kind != "note"]
     if not sessions:
-        raise NotFoundError("what passes these filters is a note, or was used after --until; nothing was removed")
+        raise NotFoundError("nothing was removed: these filters leave only notes, or sessions used after --until")
     return sessions
 
 
@@ -132,12 +128,12 @@ def _act(inventory: Inventory, keys: list[Key], options: Options, *, dry_run: bo
 
 def _is_confirmed(inventory: Inventory, planned: list[Outcome], options: Options) -> bool:
     """False if there is nothing to remove."""
-    doomed = [outcome for outcome in planned if outcome.status in ("moved", "forgotten")]
-    if not doomed:
+    going = [outcome for outcome in planned if outcome.status in ("moved", "forgotten")]
+    if not going:
         return False
-    what = f"the {'originals' if options.move else 'copies'} of {plural(len(doomed), 'session')}"
-    what += f" ({in_bytes(freed(doomed))})"
-    if last := options.forget and sum(inventory.reads_archive(outcome.key) for outcome in doomed):
+    what = f"the {'originals' if options.move else 'copies'} of {plural(len(going), 'session')}"
+    what += f" ({in_bytes(freed(going))})"
+    if last := options.forget and sum(inventory.reads_archive(outcome.key) for outcome in going):
         what += f", {last:,} of which would be gone for good"
     if not can_ask():
         raise SessctlError(f"this removes {what}; add --yes, or look first with --dry-run")

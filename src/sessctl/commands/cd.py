@@ -14,7 +14,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from sessctl.base.errors import SessctlError, warn
+from sessctl.base.errors import SessctlError
 from sessctl.commands.common import one_session
 from sessctl.commands.options import Common, OneSession
 from sessctl.history import History
@@ -41,13 +41,13 @@ def run(options: Options, history: History) -> None:
     if not os.path.isabs(directory) or not (options.path or options.copy or options.json or os.path.isdir(directory)):
         raise SessctlError(f"the session's directory {directory} is gone; if it moved, see: sessctl relocate --help")
     if options.copy:
-        from sessctl.launch.clipboard import copy, try_to_copy
+        from sessctl.launch.clipboard import copy
 
         if "\n" in directory:  # it is copied without quotes, so a paste would run what follows
             raise SessctlError(f"the directory of {session.short} holds a line break; see it with --json alone")
         if not (options.json or options.path):
             return copy(directory, "the directory")
-        warn(try_to_copy(directory, "the directory").report)
+        copy(directory, "the directory", may_print=False)
     if options.json:
         from sessctl.views.json import print_json
 

@@ -15,12 +15,9 @@ Examples:
 from __future__ import annotations
 
 import os
-import shlex
-import subprocess
 from typing import TYPE_CHECKING
 
-from sessctl.base.errors import NotFoundError, SessctlError, reason, warn
-from sessctl.base.files import make_private_folder, private_opener
+from sessctl.base.errors import NotFoundError, SessctlError, warn
 from sessctl.base.paths import config_path, with_tilde
 from sessctl.base.text import as_utf8, one_line
 from sessctl.commands.options import Common
@@ -58,7 +55,9 @@ def run(options: Options) -> None:
     if options.path:
         return print_json(config_path()) if options.json else print_for_shell(config_path())
     if options.edit:
-        return _edit()
+        from sessctl.settings.editing import open_in_editor
+
+        return open_in_editor()
     if options.key is not None and (options.values or options.unset):
         _change(options.key, options.values, add=options.add)
         if not options.json:
@@ -126,17 +125,3 @@ def _print_one(key: str, value: object, options: Options) -> None:
     for item in value if isinstance(value, list) else [value]:
         print_for_shell(item if isinstance(item, str) else _as_toml(item))
     return None
-
-
-def _edit() -> None:
-    path, editor = config_path(), os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    if not os.path.exists(path):
-        make_private_folder(os.path.dirname(path))
-        open(path, "ab", opener=private_opener).close()
-    try:
-        status = subprocess.call([*shlex.split(editor), path])
-    except (OSError, ValueError) as error:
-        raise SessctlError(f"cannot run the editor {editor}: {reason(error)}; set EDITOR") from error
-    if status:
-        raise SessctlError(f"the editor {editor} ended with status {status}")
-    load_settings()

@@ -42,7 +42,8 @@ class Options(Common):
 def run(options: Options, history: History) -> None:
     if options.report is not None:
         return _report(options.report, options, history)
-    from sessctl.doctor import examine, finding_lines
+    from sessctl.doctor.checks import examine
+    from sessctl.doctor.report import finding_lines
 
     findings = examine(history)
     if options.json:

@@ -16,7 +16,6 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from sessctl.base.errors import warn
 from sessctl.base.text import one_line
 from sessctl.commands.common import one_session
 from sessctl.commands.options import Common, OneSession
@@ -58,7 +57,9 @@ def run(options: Options, history: History) -> None:
     if path:
         write_document(path, [handoff.text.encode()])
     if options.copy:
-        _copy(handoff.text, may_print=not (path or options.json))
+        from sessctl.launch.clipboard import copy
+
+        copy(handoff.text, "the handoff", may_print=not (path or options.json))
     if options.json:
         print_json({"id": session.id, "provider": session.provider, **handoff._asdict(), "wrote": path})
     elif path:
@@ -67,12 +68,3 @@ def run(options: Options, history: History) -> None:
         with Output(options.color, page=not options.no_pager) as output:
             output.write(handoff.text)
     handoff.tell_what_was_masked()
-
-
-def _copy(text: str, *, may_print: bool) -> None:
-    from sessctl.launch.clipboard import copy, try_to_copy
-
-    if may_print:
-        copy(text, "the handoff")
-    else:
-        warn(try_to_copy(text, "the handoff").report)

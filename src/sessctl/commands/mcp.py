@@ -16,6 +16,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError, warn
+from sessctl.base.text import split_at_commas
 from sessctl.commands.options import Common
 from sessctl.mcp.registration import host_named, hosts, register, unregister
 from sessctl.views.json import print_json
@@ -35,7 +36,7 @@ class Options(Common):
 
 
 def run(options: Options) -> None:
-    agents = [host_named(name) for names in options.install for name in names.split(",")]
+    agents = list(map(host_named, split_at_commas(options.install)))
     if options.remove and not agents:
         raise SessctlError(f"name the agent too, as in: sessctl mcp --install {hosts()[0].name} --remove")
     if not (options.remove or find_spec("mcp")):

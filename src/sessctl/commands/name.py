@@ -14,11 +14,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import NotFoundError, SessctlError, warn
-from sessctl.base.text import fold
-from sessctl.commands.common import listed, one_session, print_marked
-from sessctl.commands.options import Common, JsonOutput, OneSession
+from sessctl.commands.common import given_references, listed, print_marked
+from sessctl.commands.options import Common, Current, JsonOutput
 from sessctl.history import History
-from sessctl.marks.marks import checked_name, editing
+from sessctl.marks.marks import checked_name, editing, give_name
 from sessctl.views.output import print_for_shell
 
 if TYPE_CHECKING:
@@ -29,20 +28,18 @@ if TYPE_CHECKING:
     from sessctl.index.session import Session
 
 
-class Options(JsonOutput, Common):
+class Options(Current, JsonOutput, Common):
     id: Annotated[str | None, Argument(metavar="[ID]", help="A session, named as for show; - for stdin.")] = None
     name: Annotated[str | None, Argument(metavar="[NAME]", help="Its new name.")] = None
     remove: Annotated[bool, Option("--remove", help="Take away the name that sessctl keeps.")] = False
-    current: Annotated[bool, Option("--current", help="Inside an agent, count its own session too.")] = False
 
 
 def run(options: Options, history: History) -> None:
     if options.remove and options.name is not None:
         raise SessctlError("give a NAME or --remove, not both")
     name = None if options.name is None else checked_name(options.name)
-    choice = OneSession()
-    choice.id, choice.current = options.id, options.current
-    [session] = listed([one_session(history, choice)])
+    [reference] = given_references(history, [] if options.id is None else [options.id])
+    [session] = listed([history.transcript(reference, with_current=options.current)])
     if name:
         _give(history, session, name)
     elif options.remove:
@@ -59,12 +56,7 @@ def _give(history: History, session: Session, name: str) -> None:
     others = [s for s in history.index().sessions() if s.short != session.short]
     if any(name in (other.id, other.short) for other in others):
         raise SessctlError(f"{name!r} is the id of another session; choose another name")
-    with editing() as all_marks:
-        own = all_marks.of(session.provider, session.id)
-        holders = [key for key, m in all_marks.sessions.items() if m is not own and fold(m.name or "") == fold(name)]
-        for key in holders:
-            all_marks.sessions[key].name = None
-        own.name = name
+    holders = give_name(session.provider, session.id, name)
     for key in holders:
         warn(f"the name moved here from {key}")
     for other in others:

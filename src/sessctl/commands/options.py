@@ -50,3 +50,7 @@ class OneSession(Current):
         str | None,
         Argument(metavar="[ID]", help="An id, prefix, name, file or line of ls; @last, @here, @current; - for stdin."),
     ] = None
+
+
+class ManySessions(Current):
+    ids: Annotated[list[str], Argument(metavar="[ID]...", help="Sessions, named as for show; - for stdin.")] = []

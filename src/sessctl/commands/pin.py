@@ -15,7 +15,7 @@ from sessctl.archive.inventory import key_of, locked_inventory
 from sessctl.archive.report import tell_reasons
 from sessctl.base.errors import warn
 from sessctl.commands.common import listed, many_sessions, print_marked
-from sessctl.commands.options import Common, Current, JsonOutput
+from sessctl.commands.options import Common, JsonOutput, ManySessions
 from sessctl.history import History
 from sessctl.marks.marks import editing
 from sessctl.selection.filters import Filters
@@ -23,11 +23,10 @@ from sessctl.selection.filters import Filters
 if TYPE_CHECKING:
     from typing import Annotated
 
-    from typer import Argument, Option
+    from typer import Option
 
 
-class Options(JsonOutput, Current, Common):
-    ids: Annotated[list[str], Argument(metavar="[ID]...", help="Sessions, named as for show; - for stdin.")] = []
+class Options(JsonOutput, ManySessions, Common):
     remove: Annotated[bool, Option("--remove", help="Unpin them. Their archived copies stay.")] = False
 
 

@@ -19,17 +19,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError, warn
-from sessctl.base.path_names import (
-    lies_in,
-    with_slashes,
-)
 from sessctl.base.paths import with_tilde
 from sessctl.base.text import as_utf8, one_line, plural
 from sessctl.commands.options import Common
 from sessctl.history import History
 from sessctl.index.session import HIDDEN_KINDS
-from sessctl.selection.filters import parse_when
-from sessctl.settings.relocating import add_relocation, folder_named, remove_relocation
+from sessctl.selection.when import parse_when
+from sessctl.settings.relocating import add_relocation, folder_named, is_relocated, move_to_keep, remove_relocation
 from sessctl.settings.settings import load_settings
 from sessctl.views.json import print_json
 from sessctl.views.output import Output
@@ -65,25 +61,16 @@ def run(options: Options, history: History) -> None:
 def _add(old: str, new: str, at: datetime | None, history: History) -> None:
     if os.path.exists(new) and not os.path.isdir(new):
         raise SessctlError(f"{with_tilde(new)} is no folder")
-    index = history.index()
-    before = [session for session in index.sessions() if session.kind not in HIDDEN_KINDS]
-    earlier = next((move for move in reversed(index.settings.relocations.all) if move.old == old), None)
-    if earlier and earlier.new == os.path.realpath(new) and at is None:
-        if not any(lies_in(old, move.new) for move in index.settings.relocations.all[earlier.number + 1 :]):
-            return warn(f"{with_tilde(old)} is relocated to {with_tilde(new)} already")
-        earlier = None  # it was moved back since
-    # A second project at the same path has a move of its own. Otherwise this corrects the earlier one.
-    is_second = bool(
-        earlier
-        and earlier.new != os.path.realpath(new)
-        and os.path.isdir(earlier.new)
-        and any(s.created > earlier.at and lies_in(with_slashes(s.recorded_cwd or ""), old) for s in before)
-    )
-    add_relocation(old, new, at, keep_earlier=is_second)
+    before = [session for session in history.index().sessions() if session.kind not in HIDDEN_KINDS]
+    moves = history.settings.relocations.all
+    if at is None and is_relocated(moves, old, new):
+        return warn(f"{with_tilde(old)} is relocated to {with_tilde(new)} already")
+    earlier = move_to_keep(moves, old, new, ((s.recorded_cwd or "", s.created) for s in before))
+    add_relocation(old, new, at, keep_earlier=earlier is not None)
     places = {(session.provider, session.id): session.cwd for session in history.index().sessions()}
     count = sum(places.get((session.provider, session.id), session.cwd) != session.cwd for session in before)
     warn(f"{with_tilde(old)} is now {with_tilde(new)}, which moves {plural(count, 'session')}")
-    if earlier and is_second:
+    if earlier:
         warn(f"those begun by {earlier.at[:10]} stay in {with_tilde(earlier.new)}; --remove forgets both moves")
     if not os.path.isdir(new):
         warn(f"{with_tilde(new)} does not exist yet")

@@ -16,18 +16,17 @@ from sessctl.archive.inventory import key_of, locked_inventory
 from sessctl.archive.report import print_outcomes
 from sessctl.archive.restore import restore
 from sessctl.commands.common import listed, many_sessions
-from sessctl.commands.options import Common, Current, JsonOutput
+from sessctl.commands.options import Common, JsonOutput, ManySessions
 from sessctl.history import History
 from sessctl.selection.filters import Filters
 
 if TYPE_CHECKING:
     from typing import Annotated
 
-    from typer import Argument, Option
+    from typer import Option
 
 
-class Options(JsonOutput, Current, Common):
-    ids: Annotated[list[str], Argument(metavar="[ID]...", help="Sessions, named as for show; - for stdin.")] = []
+class Options(JsonOutput, ManySessions, Common):
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would be put back, and do nothing.")] = False
     snapshot: Annotated[
         int | None, Option("--snapshot", metavar="N", min=1, help="Of several snapshots, the Nth oldest, as it is.")

@@ -21,6 +21,7 @@ Examples:
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError, warn
@@ -30,6 +31,7 @@ from sessctl.history import History
 from sessctl.launch.directory import directory_for
 from sessctl.launch.resume import choose_for_open_session, continuation, resumable
 from sessctl.launch.run import Delivery, deliver, destination
+from sessctl.providers.registry import agent_with
 
 if TYPE_CHECKING:
     from typing import Annotated
@@ -54,10 +56,18 @@ class Options(OneSession, Delivery, Common):
     ] = None
     no_redact: Annotated[bool, Option("--no-redact", help="With --with, leave secrets as they are.")] = False
 
+    @property
+    def stdin_was_used(self) -> bool:
+        return self.id in (None, "-")
+
 
 def run(options: Options, history: History) -> None:
-    if options.full or options.max_tokens:
-        _with_the_conversation(options, history)
+    if (options.full and options.agent is None) or (options.max_tokens and not options.full):
+        raise SessctlError(f"{'--full' if options.full else '--max-tokens'} is part of --with AGENT --full")
+    if options.fork and options.agent is not None:
+        raise SessctlError("--with starts a new session anyway; leave out --fork")
+    if options.full and options.agent is not None:
+        _with_the_conversation(options, history, options.agent)
         return
     settings = history.settings
     will_run = destination(options, settings) in ("here", "window")
@@ -73,30 +83,26 @@ def run(options: Options, history: History) -> None:
     else:
         id, invocation = _from_a_handoff(options, history, options.agent, will_run=will_run)
     catch_up(history)  # the agent may take this process's place
-    deliver(invocation, options, settings, id=id, stdin_was_used=options.id in (None, "-"))
+    deliver(invocation, options, settings, id=id, stdin_was_used=options.stdin_was_used)
 
 
 def _choice(transcript: Transcript, options: Options, settings: Settings, *, will_run: bool) -> str:
     if options.fork:
         return "fork"
     if will_run and transcript.session.live:
-        if os.isatty(1) and os.isatty(2) and (os.isatty(0) or options.id in (None, "-")):
+        if os.isatty(1) and os.isatty(2) and (os.isatty(0) or options.stdin_was_used):
             return choose_for_open_session(transcript, settings)
         warn(f"{transcript.session.short} is open elsewhere; --fork would leave it undisturbed")
     return "resume"
 
 
-def _with_the_conversation(options: Options, history: History) -> None:
-    from functools import partial
+def _with_the_conversation(options: Options, history: History, name: str) -> None:
+    from sessctl.transfer.start import Transfer
 
-    from sessctl.transfer.start import Transfer, agent_to_write
-
-    if options.agent is None or not options.full:
-        raise SessctlError(f"{'--full' if options.full else '--max-tokens'} is part of --with AGENT --full")
-    if options.fork:
-        raise SessctlError("--with starts a new session anyway; leave out --fork")
-    settings, stdin_was_used = history.settings, options.id in (None, "-")
-    where, agent = destination(options, settings), agent_to_write(options.agent)
+    settings, stdin_was_used = history.settings, options.stdin_was_used
+    where = destination(options, settings)
+    advice = "leave out --full to start on a handoff, which more agents can"
+    agent = agent_with(lambda agent: agent.writer, name, "--with AGENT --full", advice)
     transcript = one_session(history, options)
     directory = directory_for(transcript.session, options.cwd, will_run=where in ("here", "window"))
     transfer = Transfer(transcript, agent, directory, options.max_tokens, not options.no_redact, options.passed_on)
@@ -110,11 +116,9 @@ def _with_the_conversation(options: Options, history: History) -> None:
 
 def _from_a_handoff(options: Options, history: History, name: str, *, will_run: bool) -> tuple[str, Invocation]:
     from sessctl.handoff.page import write_handoff
-    from sessctl.handoff.start import agent_to_start, start_on_handoff
+    from sessctl.handoff.start import start_on_handoff
 
-    if options.fork:
-        raise SessctlError("--with starts a new session anyway; leave out --fork")
-    agent = agent_to_start(name)
+    agent = agent_with(lambda agent: agent.start, name, "--with")
     transcript = one_session(history, options)
     directory = directory_for(transcript.session, options.cwd, will_run=will_run)
     handoff = write_handoff(transcript, history, redact=not options.no_redact, exact_paths=True)

@@ -14,10 +14,10 @@ Examples:
 from __future__ import annotations
 
 import os
-import sys
 from typing import TYPE_CHECKING
 
 from sessctl.archive.delete import Deletion
+from sessctl.archive.deletion_report import tell, what_goes, what_stays
 from sessctl.archive.interrupted import left_to_delete, recorded
 from sessctl.archive.inventory import Inventory, Key, key_of, locked_inventory
 from sessctl.archive.report import freed, print_outcomes
@@ -25,29 +25,25 @@ from sessctl.archive.results import Outcome
 from sessctl.archive.traces import traces
 from sessctl.base.console import can_ask, confirm
 from sessctl.base.errors import NotFoundError, SessctlError, warn
-from sessctl.base.paths import cache_path, is_within, with_tilde
-from sessctl.base.text import clip, one_line, plural
+from sessctl.base.paths import cache_path
+from sessctl.base.text import clip, plural
 from sessctl.commands.common import given_references, listed
-from sessctl.commands.options import Common, Current, JsonOutput
+from sessctl.commands.options import Common, JsonOutput, ManySessions
 from sessctl.history import History
-from sessctl.index.archive_format.manifest import folder_of
 from sessctl.index.index import RefreshOptions
 from sessctl.selection.references import references_in
 from sessctl.selection.resolve import split_provider
-from sessctl.views.format import in_bytes, relative_time
-from sessctl.views.sessions import directory_of, title_of
+from sessctl.views.format import in_bytes
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Annotated
 
-    from typer import Argument, Option
+    from typer import Option
 
 _SHORTEST_PREFIX = 4
 
 
-class Options(JsonOutput, Current, Common):
-    ids: Annotated[list[str], Argument(metavar="[ID]...", help="Sessions, named as for show; - for stdin.")] = []
+class Options(JsonOutput, ManySessions, Common):
     dry_run: Annotated[bool, Option("--dry-run", help="List what would go, and delete nothing.")] = False
     yes: Annotated[bool, Option("-y", "--yes", help="Delete without asking.")] = False
 
@@ -73,11 +69,11 @@ def run(options: Options, history: History) -> None:
     if is_asked:
         _ask(plan, outcomes, staying)
     elif options.dry_run and not (options.json or options.jsonl):
-        _tell(_what_goes(plan))
+        tell(what_goes(plan))
     if not options.dry_run:
         outcomes = _delete(history, references, keys, plan, outcomes)
     if not is_asked:
-        _tell(_what_stays(staying))
+        tell(what_stays(staying))
     files = {key: [path for path, *_ in own] for key, own in plan.files.items()}
     print_outcomes(
         inventory,
@@ -107,9 +103,9 @@ def _ask(plan: Deletion, outcomes: list[Outcome], staying: dict[str, str]) -> No
     what = f"{plural(len(plan.files), 'session')} ({in_bytes(freed(outcomes))})"
     if not can_ask():
         raise SessctlError(f"this deletes {what} for good; add --yes, or look first with --dry-run")
-    _tell(_what_goes(plan))
-    _tell(_what_stays(staying))
-    _tell(f"Refused: {plan.inventory.sessions[o.key].short}, {o.reason}" for o in outcomes if o.is_failure)
+    tell(what_goes(plan))
+    tell(what_stays(staying))
+    tell(f"Refused: {plan.inventory.sessions[o.key].short}, {o.reason}" for o in outcomes if o.is_failure)
     if not confirm(f"Delete {what} for good?", default=False):
         raise NotFoundError("nothing was deleted")
 
@@ -123,28 +119,3 @@ def _delete(
         if fault := history.index(RefreshOptions(check_all=True)).report.save_error:  # this erases them from the cache
             warn(f"cannot write to {cache_path()}: {fault}; delete that folder, which may still hold their titles")
     return outcomes + [outcome for outcome in planned if outcome.is_failure]
-
-
-def _what_goes(plan: Deletion) -> Iterator[str]:
-    for key, files in plan.files.items():
-        session, folders = plan.inventory.sessions[key], plan.folders_named_after(key)
-        about = session.short, session.provider, relative_time(session.updated), directory_of(session)
-        yield "  ".join([*about, clip(title_of(session), 60)])
-        inside = {folder: sum(is_within(path, folder) for path, *_ in files) for folder in folders}
-        yield from (f"  {with_tilde(p)}" for p, *_ in reversed(files) if not any(is_within(p, f) for f in folders))
-        yield from (f"  {plural(count, 'file')} in {with_tilde(folder)}" for folder, count in inside.items())
-        if plan.inventory.has_copy(key):
-            yield f"  the archive's copy, {with_tilde(folder_of(*key))}"
-        if plan.has_marks(key):
-            yield "  the name and tags that you gave it"
-
-
-def _what_stays(staying: dict[str, str]) -> Iterator[str]:
-    if staying:
-        yield "These stay, and may hold some of the text:"
-    yield from (f"  {with_tilde(path)} ({what})" for path, what in staying.items())
-
-
-def _tell(lines: Iterator[str]) -> None:
-    for line in lines:
-        print(" " * (len(line) - len(line.lstrip(" "))) + one_line(line.lstrip(" ")), file=sys.stderr)

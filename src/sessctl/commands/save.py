@@ -20,12 +20,12 @@ from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError, warn
 from sessctl.base.paths import with_tilde
-from sessctl.base.text import one_line
+from sessctl.base.text import one_line, split_at_commas
 from sessctl.commands.options import Common
 from sessctl.handoff.page import origin_of
 from sessctl.history import History
 from sessctl.index.session import short_id
-from sessctl.notes import read_markdown, save_note
+from sessctl.notes.save import read_markdown, save_note
 from sessctl.providers.note.front_matter import as_words
 from sessctl.providers.registry import NOTES
 from sessctl.selection.resolve import current_ids
@@ -68,7 +68,7 @@ def run(options: Options, history: History) -> None:
     origin = _origin(history, options.session, text)
     chosen = {
         "title": options.title and one_line(options.title),
-        "tags": as_words([tag for tags in options.tags for tag in tags.split(",")]),
+        "tags": as_words(split_at_commas(options.tags)),
         "type": options.type,
         "summary": options.summary and one_line(options.summary),
         "project": options.project and one_line(options.project),

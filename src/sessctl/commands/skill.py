@@ -13,7 +13,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import warn
-from sessctl.base.text import one_line
+from sessctl.base.text import one_line, split_at_commas
 from sessctl.commands.options import Common
 from sessctl.skill.install import install, skill_path, skill_text
 from sessctl.views.json import print_json
@@ -33,7 +33,7 @@ class Options(Common):
 
 
 def run(options: Options) -> None:
-    paths = {skill_path(name): name for names in options.install for name in names.split(",")}
+    paths = {skill_path(name): name for name in split_at_commas(options.install)}
     results = []
     for path, agent in paths.items():
         outcome = install(path)

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError, warn
 from sessctl.commands.common import listed, many_sessions, print_marked
-from sessctl.commands.options import Common, Current, JsonOutput
+from sessctl.commands.options import Common, JsonOutput, ManySessions
 from sessctl.history import History
 from sessctl.marks.marks import checked_tags, editing
 from sessctl.selection.filters import Filters
@@ -23,11 +23,10 @@ from sessctl.selection.filters import Filters
 if TYPE_CHECKING:
     from typing import Annotated
 
-    from typer import Argument, Option
+    from typer import Option
 
 
-class Options(JsonOutput, Current, Common):
-    ids: Annotated[list[str], Argument(metavar="[ID]...", help="Sessions, named as for show; - for stdin.")] = []
+class Options(JsonOutput, ManySessions, Common):
     tag: Annotated[list[str], Option("-t", "--tag", metavar="TAG", help="A tag; repeatable.")] = []
     remove: Annotated[bool, Option("--remove", help="Take these tags away.")] = False
 

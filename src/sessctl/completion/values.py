@@ -1,22 +1,27 @@
 """The values that a parameter can take, going by its name and its placeholder in the help."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from sessctl.base.roles import ROLES
 from sessctl.history import History
 from sessctl.index.index import RefreshOptions, parse_row
-from sessctl.index.session import HIDDEN_KINDS, STATES
+from sessctl.index.session import HIDDEN_KINDS, STATES, Session
 from sessctl.providers.registry import all_agents
 from sessctl.selection.resolve import split_provider
 from sessctl.settings.settings import load_settings
 
-if TYPE_CHECKING:
-    from sessctl.index.session import Session
+Offers = Iterable[tuple[str, str]]
+"""Words, each with a description."""
 
+_MOST_SESSIONS = 30
+_BUDGET_BYTES = 24 << 20
+"""Tab reads at most this much of the sessions that are not in the index yet, newest first."""
+_POSITIONS = [
+    ("@last", "the newest session"),
+    ("@here", "the newest of this project"),
+    ("@current", "the one whose agent runs this"),
+]
 _TIMES = ("today", "yesterday", "1h", "7d", "2w", "30d")
 
 
@@ -32,15 +37,15 @@ def shell_completes(placeholder: str, word: str, given: list[str]) -> str | None
 def offers(history: History, parameter: str, placeholder: str, word: str, given: list[str]) -> Offers:
     match parameter, placeholder:
         case _, "ID":
-            return sessions(history, word)
+            return _sessions(history, word)
         case ("provider", _) | (_, "AGENT"):
             return [(agent.name, agent.label) for agent in all_agents()]
-        case ("term", _) | (_, "TERMINAL"):
+        case "term", _:
             return _terminals()
         case "branch", _:
-            return branches(history)
+            return _branches(history)
         case _, "TAG":
-            return tags(history)
+            return _tags(history)
         case _, "STATE":
             return _plain(STATES)
         case _, "WHEN":
@@ -84,29 +89,16 @@ def _plain(words: Iterable[str]) -> Offers:
     return ((word, "") for word in words)
 
 
-Offers = Iterable[tuple[str, str]]
-"""Words, each with a description."""
-
-_MOST_SESSIONS = 30
-_BUDGET_BYTES = 24 << 20
-"""Tab reads at most this much of the sessions that are not in the index yet, newest first."""
-_POSITIONS = [
-    ("@last", "the newest session"),
-    ("@here", "the newest of this project"),
-    ("@current", "the one whose agent runs this"),
-]
-
-
-def sessions(history: History, word: str) -> Offers:
+def _sessions(history: History, word: str) -> Offers:
     """Newest first. A session is offered by the first of its short id, name and id that fits the word."""
     return _POSITIONS if word.startswith("@") else islice(_fitting(history, word), _MOST_SESSIONS)
 
 
-def tags(history: History) -> Offers:
+def _tags(history: History) -> Offers:
     return _distinct(tag for session in _holding(history, b'"tags":["') for tag in session.tags)
 
 
-def branches(history: History) -> Offers:
+def _branches(history: History) -> Offers:
     return _distinct(name for session in islice(_holding(history, b'"branches":["'), 500) for name in session.branches)
 
 
@@ -127,4 +119,4 @@ def _holding(history: History, text: bytes) -> Iterable[Session]:
 
 
 def _distinct(values: Iterable[str]) -> Offers:
-    return ((value, "") for value in dict.fromkeys(values))
+    return _plain(dict.fromkeys(values))

@@ -6,7 +6,6 @@ import time
 import zlib
 from contextlib import suppress
 
-from sessctl.base.errors import SessctlError
 from sessctl.base.files import replacing
 from sessctl.base.paths import state_path
 from sessctl.base.processes import own_command
@@ -15,19 +14,10 @@ from sessctl.index.transcript import Transcript
 from sessctl.launch.invocation import Invocation
 from sessctl.launch.quoting import quote
 from sessctl.providers.agent import Agent
-from sessctl.providers.registry import all_agents, find_agent
 from sessctl.providers.templates import fill
 
 _KEPT_SECONDS = 7 * 24 * 3600
 _MOST_KEPT = 50
-
-
-def agent_to_start(name: str) -> Agent:
-    agent = find_agent(name)
-    if agent is None or not agent.start:
-        why = f"{agent.label} takes no opening prompt" if agent else f"no agent is called {name!r}"
-        raise SessctlError(f"{why}; --with takes {', '.join(a.name for a in all_agents() if a.start)}")
-    return agent
 
 
 def start_on_handoff(

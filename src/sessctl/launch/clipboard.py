@@ -7,7 +7,6 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
 
 import pyperclip
 
@@ -36,30 +35,23 @@ sys.exit(1)
 """
 
 
-class Copy(NamedTuple):
-    report: str
-    is_certain: bool
-
-
-def copy(text: str, what: str = "the text") -> None:
-    """Copy, and say so. The text is printed unless it is known to be on the clipboard."""
-    report, is_certain = try_to_copy(text, what)
-    if not is_certain:
+def copy(text: str, what: str = "the text", *, may_print: bool = True) -> None:
+    """Copy, and say so. With `may_print`, the text is printed unless it is known to be on the clipboard."""
+    sys.stdout.flush()
+    if text != printable(text):  # when pasted, Ctrl-C or an escape would end the quoting, and the rest would run
+        report = f"did not copy {what}, which holds control characters"
+    elif _to_system(text):
+        report, may_print = f"copied {what}", False
+    elif _to_tmux(text):
+        report = f"put {what} in tmux's buffer, which passes it to the terminal"
+    elif _to_terminal(text):
+        report = f"sent {what} to the terminal, which may copy it"
+    else:
+        report = f"found no clipboard for {what}; {FIX}"
+    if may_print:
         print_for_shell(text)
         sys.stdout.flush()
     warn(report)
-
-
-def try_to_copy(text: str, what: str) -> Copy:
-    if text != printable(text):  # when pasted, Ctrl-C or an escape would end the quoting, and the rest would run
-        return Copy(f"did not copy {what}, which holds control characters", is_certain=False)
-    if _to_system(text):
-        return Copy(f"copied {what}", is_certain=True)
-    if _to_tmux(text):
-        return Copy(f"put {what} in tmux's buffer, which passes it to the terminal", is_certain=False)
-    if _to_terminal(text):
-        return Copy(f"sent {what} to the terminal, which may copy it", is_certain=False)
-    return Copy(f"found no clipboard for {what}; {FIX}", is_certain=False)
 
 
 def clipboard_tool() -> str | None:

@@ -41,7 +41,7 @@ def directory_for(session: Session, chosen: str | None, *, will_run: bool) -> st
 
 
 def _substitute(cwd: str) -> str:
-    """Its repository or nearest parent, unless as little is left of the path as of another machine's."""
+    """Its repository or nearest parent. If only `/` or a folder such as `/home` is left, the current directory."""
     parent = cwd if os.path.isabs(cwd) else "/"
     while not os.path.isdir(parent):
         parent = os.path.dirname(parent)

@@ -1,20 +1,16 @@
 """The command that continues a session, and running it in this terminal."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import signal
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from sessctl.base.console import open_terminal
 from sessctl.base.errors import SessctlError
 from sessctl.launch.quoting import cd_command, quote
-
-if TYPE_CHECKING:
-    from sessctl.providers.agent import Agent
+from sessctl.providers.agent import Agent
 
 _ENDING_SIGNALS = signal.SIGTERM, signal.SIGHUP
 

@@ -1,9 +1,6 @@
 """Which session an agent can really resume, and by which command."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
 from sessctl.base.console import ask
 from sessctl.base.errors import NotFoundError, SessctlError, warn
@@ -13,9 +10,7 @@ from sessctl.index.transcript import Transcript
 from sessctl.launch.invocation import Invocation
 from sessctl.launch.quoting import quote
 from sessctl.providers.templates import fill
-
-if TYPE_CHECKING:
-    from sessctl.settings.settings import Settings
+from sessctl.settings.settings import Settings
 
 _MOST_ANCESTORS = 20
 

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 from sessctl.base.errors import SessctlError, warn
 from sessctl.base.log import log
-from sessctl.launch.invocation import run_in_place
+from sessctl.launch.invocation import Invocation, run_in_place
 from sessctl.launch.terminals import preferred_terminal, remember_terminal, terminal_named
+from sessctl.settings.settings import Settings
 from sessctl.views.json import print_json
 from sessctl.views.output import print_for_shell
 
 if TYPE_CHECKING:
     from typer import Option
-
-    from sessctl.launch.invocation import Invocation
-    from sessctl.settings.settings import Settings
 
 
 class Delivery:
@@ -50,9 +47,7 @@ def deliver(invocation: Invocation, options: Delivery, settings: Settings, *, id
     if where == "print":
         _print(invocation, options, id)
     elif where == "copy":
-        from sessctl.launch.clipboard import copy
-
-        copy(invocation.shell_line(), "the command")
+        _copy(invocation, may_print=True)
     elif where == "window":
         _open(invocation, options.term, settings)
     else:
@@ -67,7 +62,7 @@ def _print(invocation: Invocation, options: Delivery, id: str) -> None:
     else:
         print_for_shell(line)
     if options.copy:
-        _copy_too(line)
+        _copy(invocation, may_print=False)
 
 
 def _open(invocation: Invocation, name: str | None, settings: Settings) -> None:
@@ -79,15 +74,14 @@ def _open(invocation: Invocation, name: str | None, settings: Settings) -> None:
     except LaunchError as error:
         log("launch failed", terminal=terminal.name, agent=invocation.agent.name, reason=str(error))
         print_for_shell(invocation.shell_line())
-        _copy_too(invocation.shell_line())
+        _copy(invocation, may_print=False)
         raise
     if name is not None:
         remember_terminal(terminal.name)
     warn(f"opened {invocation.agent.label} in {'a new window' if terminal.name == 'default' else terminal.name}")
 
 
-def _copy_too(line: str) -> None:
-    from sessctl.launch.clipboard import try_to_copy
+def _copy(invocation: Invocation, *, may_print: bool) -> None:
+    from sessctl.launch.clipboard import copy
 
-    sys.stdout.flush()
-    warn(try_to_copy(line, "the command").report)
+    copy(invocation.shell_line(), "the command", may_print=may_print)

@@ -4,39 +4,34 @@ A terminal is given `/bin/sh SCRIPT` and nothing else: several expand or even ru
 in a directory or a title.
 """
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from sessctl.base.errors import SessctlError
 from sessctl.base.files import replacing
 from sessctl.base.paths import state_path
 from sessctl.settings.settings import Settings
 
-if TYPE_CHECKING:
-    from sessctl.settings.settings import Settings
-
 _RUN = "/bin/sh {script}"
+_REMEMBERED_FILE = "terminal"
 _APPLICATION_FOLDERS = ("/Applications", "~/Applications", "/System/Applications/Utilities")
 
 
-class Way:
-    """A command that opens a terminal.
+class Way(NamedTuple):
+    """A command that opens a terminal."""
 
-    needs     A variable without which it is not tried.
-    inside    It talks to the terminal that we run in, through the tty.
-    on_macos  It asks macOS for the application, and its success means that there is a window.
-    seconds   How long the script may take to start.
-    """
-
-    def __init__(
-        self, command: str, *, needs: str = "", inside: bool = False, on_macos: bool = False, seconds: int = 10
-    ) -> None:
-        self.command, self.needs, self.inside, self.on_macos, self.seconds = command, needs, inside, on_macos, seconds
+    command: str
+    needs: str = ""
+    """A variable without which it is not tried."""
+    inside: bool = False
+    """It talks to the terminal that we run in, through the tty."""
+    on_macos: bool = False
+    """It asks macOS for the application, and its success means that there is a window."""
+    seconds: int = 10
+    """How long the script may take to start."""
 
 
 class Terminal:
@@ -197,16 +192,9 @@ def _built_in(name: str) -> Terminal | None:
 
 
 def _from_template(name: str, template: str) -> Terminal:
-    try:
-        shlex.split(template)
-    except ValueError as error:
-        raise SessctlError(f"the setting terminals.{name} is no command: {str(error).lower()}") from error
     if "{script}" not in template:
         raise SessctlError(f'the setting terminals.{name} needs {{script}}, as in "myterm -e sh {{script}}"')
     return Terminal(name, Way(template))
-
-
-_FILE = "terminal"
 
 
 def preferred_terminal(settings: Settings) -> tuple[Terminal, str]:
@@ -222,11 +210,11 @@ def preferred_terminal(settings: Settings) -> tuple[Terminal, str]:
 
 
 def remember_terminal(name: str) -> None:
-    with suppress(OSError), replacing(state_path(_FILE)) as file:  # the window is open all the same
+    with suppress(OSError), replacing(state_path(_REMEMBERED_FILE)) as file:  # the window is open all the same
         file.write(name.encode() + b"\n")
 
 
 def _remembered() -> str:
-    with suppress(OSError), open(state_path(_FILE), encoding="utf-8", errors="replace") as file:
+    with suppress(OSError), open(state_path(_REMEMBERED_FILE), encoding="utf-8", errors="replace") as file:
         return file.readline(200).strip()
     return ""

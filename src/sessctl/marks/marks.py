@@ -10,12 +10,13 @@ from msgspec import Struct
 from sessctl.base.errors import SessctlError, reason
 from sessctl.base.files import exclusively, replacing, sweep_drafts
 from sessctl.base.paths import data_path, with_tilde
-from sessctl.base.text import clip, printable
+from sessctl.base.text import clip, fold, printable, split_at_commas
 from sessctl.base.versioned import FormatError, Versioned, decode_document, encode_document
 from sessctl.marks.file import marks_path, read_marks_file
 from sessctl.providers.registry import find_agent
 
 _FORMAT = Versioned("sessctl-marks", 1)
+_MAX_LENGTH = 120
 
 
 class MarksError(SessctlError):
@@ -67,7 +68,15 @@ def editing() -> Iterator[AllMarks]:
             raise MarksError(f"cannot write {with_tilde(path)}: {reason(error)}; no mark was changed") from error
 
 
-MAX_LENGTH = 120
+def give_name(provider: str, id: str, name: str) -> list[str]:
+    """A name belongs to one session. Returns the keys of those that lose it."""
+    with editing() as all_marks:
+        own = all_marks.of(provider, id)
+        holders = [key for key, m in all_marks.sessions.items() if m is not own and fold(m.name or "") == fold(name)]
+        for key in holders:
+            all_marks.sessions[key].name = None
+        own.name = name
+    return holders
 
 
 def checked_name(text: str) -> str:
@@ -81,7 +90,7 @@ def checked_name(text: str) -> str:
 
 def checked_tags(texts: list[str]) -> list[str]:
     """Each text is a tag, or several with commas between them."""
-    return list(dict.fromkeys(_checked(tag, "tag") for text in texts for tag in text.split(",")))
+    return list(dict.fromkeys(_checked(tag, "tag") for tag in split_at_commas(texts)))
 
 
 def _checked(text: str, what: str) -> str:
@@ -90,6 +99,6 @@ def _checked(text: str, what: str) -> str:
         raise SessctlError(f"a {what} cannot be empty")
     if printable(label) != label or "\n" in label or "\t" in label:
         raise SessctlError(f"a {what} is one line of text without control characters, and {clip(label, 40)!r} is not")
-    if len(label) > MAX_LENGTH:
-        raise SessctlError(f"a {what} has at most {MAX_LENGTH} characters, and this one has {len(label):,}")
+    if len(label) > _MAX_LENGTH:
+        raise SessctlError(f"a {what} has at most {_MAX_LENGTH} characters, and this one has {len(label):,}")
     return label

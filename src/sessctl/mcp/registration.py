@@ -8,7 +8,7 @@ from sessctl.base.errors import SessctlError
 from sessctl.base.processes import own_command
 from sessctl.base.text import clip, squeeze
 from sessctl.providers.agent import Agent
-from sessctl.providers.registry import all_agents, find_agent
+from sessctl.providers.registry import agent_with, all_agents
 
 _OWN_VARIABLES = ("SESSCTL_CONFIG", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 _MOST_SECONDS = 60
@@ -19,13 +19,8 @@ def hosts() -> list[Agent]:
 
 
 def host_named(name: str) -> Agent:
-    agent = find_agent(name)
-    if agent is None or not agent.mcp_add:
-        raise SessctlError(
-            f"sessctl registers itself with {' and '.join(host.name for host in hosts())}, not with {name!r}; "
-            "in any other client, add a stdio server whose command is: sessctl mcp"
-        )
-    return agent
+    advice = "in any other client, add a stdio server whose command is: sessctl mcp"
+    return agent_with(lambda agent: agent.mcp_add, name, "--install", advice)
 
 
 def register(agent: Agent) -> None:

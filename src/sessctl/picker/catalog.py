@@ -39,7 +39,7 @@ class Catalog:
         self.status = ""
         """How far the indexing is, if it takes long."""
         self.warnings: list[str] = []
-        self._apart, self._needs_files = filters.hidden or filters.parent is not None, filters.file is not None
+        self._apart, self._needs_files = filters.subagents_apart, filters.file is not None
         self._history = History(on_warning=self.warnings.append)
         self._ready: dict[bool, threading.Event] = {}
         self._turn, self._is_closed = threading.Lock(), False

@@ -99,7 +99,7 @@ class ExactListing(Listing):
         words = [word for word in query.words if not any(word in phrase for phrase in query.phrases)]
         self.terms = self._wanted = list(map(Term, dict.fromkeys([*query.phrases, *words])))
         self._unwanted = list(map(Term, filter(str.strip, query.excluded)))
-        self._search, self._apart = search, scope.filters.hidden or scope.filters.parent is not None
+        self._search, self._apart = search, scope.filters.subagents_apart
         if query.filters:
             given, typed = self._passes, session_test(query.filters, self.index)
             self._passes = lambda session: given(session) and typed(session)

@@ -1,7 +1,5 @@
 """Answering fzf's requests for a list, and remembering what each row stands for."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -9,7 +7,7 @@ from contextlib import suppress
 from copy import copy
 from functools import lru_cache
 from itertools import count, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sessctl.base.cancelling import Cancelled, never
 from sessctl.base.errors import SessctlError
@@ -20,11 +18,9 @@ from sessctl.picker.fzf import Fzf
 from sessctl.picker.listing import ExactListing, Listing, RankedListing, Scope
 from sessctl.picker.rows import Rows, columns_for
 from sessctl.picker.server import Request
+from sessctl.providers.model import Message
 from sessctl.selection.filters import Filters
 from sessctl.views.format import DIM, YELLOW, Painter
-
-if TYPE_CHECKING:
-    from sessctl.providers.model import Message
 
 _LEAST_PASSAGES = 20
 _MOST_REMEMBERED = 16
@@ -60,15 +56,15 @@ class Lists:
         self._catalog, self._filters, self._fzf, self._paint, self._text_of = catalog, filters, fzf, paint, text_of
         self.pins: dict[str, bool] = {}
         """By short id, the changes since the index was read."""
-        self.unhurried = threading.Event()
-        """Cleared while something more urgent than rows out of sight is being made."""
-        self.unhurried.set()
+        self.preview_done = threading.Event()
+        """Cleared while a preview is being made, which is more urgent than rows that are out of sight."""
+        self.preview_done.set()
         self._sent: dict[int, _Sent] = {}
-        self._numbers, self._ranking = count(), threading.Lock()
+        self._numbers, self._ranking_lock = count(), threading.Lock()
         self._columns = lru_cache(maxsize=1)(lambda width: columns_for(catalog.index, width))
         self._shown: _Sent | None = None
         """The latest list whose first rows, or whose end, fzf has been sent."""
-        self._last: tuple[object, _Sent, list[str]] | None = None
+        self._last_reply: tuple[object, _Sent, list[str]] | None = None
 
     def row(self, field: str) -> Row | None:
         with suppress(ValueError, LookupError):
@@ -108,7 +104,7 @@ class Lists:
         is_ready = self._wait_for_search(view, request.pause)
         index, sent = self._catalog.index, _Sent(next(self._numbers), view, [])
         state = view, heading, is_ready, index, dict(self.pins), self._fzf.list_width()
-        if (last := self._last) and last[0] == state:  # fzf asks twice for its first list
+        if (last := self._last_reply) and last[0] == state:  # fzf asks twice for its first list
             _, sent, texts = last
             request.write("".join(texts))
         else:
@@ -117,7 +113,7 @@ class Lists:
                 request.write(text)
                 texts.append(text)
                 self._shown = sent if sent.rows else self._shown
-            self._last = state, sent, texts
+            self._last_reply = state, sent, texts
         self._shown = sent
         ready = self._catalog.prepare(exact=view.exact)
         while not ready.wait(_POLL_SECONDS):
@@ -148,7 +144,7 @@ class Lists:
         if not (ranked := catalog.ranked):
             return None
         passages = max(self._fzf.list_height(), _LEAST_PASSAGES)
-        with self._ranking:
+        with self._ranking_lock:
             return RankedListing(ranked[0], scope, ranked[1], view.query, passages, cancelled)
 
     def _text(self, sent: _Sent, heading: str, cancelled: Cancelled) -> Iterator[str]:
@@ -174,10 +170,10 @@ class Lists:
             if not start:
                 self._sent = dict([*self._sent.items(), (sent.number, sent)][-_MOST_REMEMBERED:])
             yield "".join(
-                f"{sent.number}:{place}\t{layout.line(session, hit, is_lit=bool(hit) or place < _LEAST_PASSAGES)}\n"
+                f"{sent.number}:{place}\t{layout.line(session, hit, highlight=bool(hit) or place < _LEAST_PASSAGES)}\n"
                 for place, (session, hit) in enumerate(batch, start)
             )
-            self.unhurried.wait(_POLL_SECONDS)
+            self.preview_done.wait(_POLL_SECONDS)
 
     def _layout(self, listing: Listing | None) -> Rows:
         width = self._fzf.list_width()

@@ -8,10 +8,9 @@ from itertools import groupby, islice
 from sessctl.base.cancelling import Cancelled, until
 from sessctl.base.text import clip, squeeze, without_escapes
 from sessctl.index.transcript import Transcript
-from sessctl.picker.passage import passage
 from sessctl.providers.model import Message
 from sessctl.search.hits import Hit
-from sessctl.search.snippets import Findable
+from sessctl.search.snippets import Findable, passage
 from sessctl.selection.messages import Messages, last_messages
 from sessctl.views.calls import changes_in, edits_of
 from sessctl.views.edits import edit_match

@@ -1,19 +1,14 @@
 """Answering fzf's requests for a preview, under a progress bar while sessions are being indexed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from sessctl.base.cancelling import Cancelled
 from sessctl.picker.catalog import Catalog
 from sessctl.picker.lists import Lists, Row
 from sessctl.picker.server import Request
+from sessctl.providers.model import Message
 from sessctl.views.format import YELLOW, Painter
-
-if TYPE_CHECKING:
-    from sessctl.providers.model import Message
 
 _DRAWING_SECONDS, _REDRAW_SECONDS = 0.005, 0.1
 _BAR_CELLS = 20
@@ -33,11 +28,11 @@ class Previews:
     def send(self, field: str, request: Request) -> None:
         self._latest, status = request, self._status()
         row, pane = self._lists.row(field), (request.pane[0], request.pane[1] - bool(status))
-        self._lists.unhurried.clear()
+        self._lists.preview_done.clear()
         try:
             text = self._text(row, pane, request.is_cancelled) if row else ""
         finally:
-            self._lists.unhurried.set()
+            self._lists.preview_done.set()
         request.write(self._bar(status) + text)
         # fzf is slow to show and to stop a preview that goes on, so only that of the first row follows the indexing.
         while status and (not row or field.endswith(":0")):

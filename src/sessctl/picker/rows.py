@@ -75,18 +75,18 @@ class Rows:
         last = f"{pad('TITLE', self._title_cells)}  MATCH" if self._terms else "TITLE"
         return self._paint("".join(pad(column.heading, column.cells + 2) for column in self._columns) + last, DIM)
 
-    def line(self, session: Session, hit: Hit | None, *, is_lit: bool) -> str:
+    def line(self, session: Session, hit: Hit | None, *, highlight: bool) -> str:
         start = "".join(self._cell(column.cells, *column.value(session)) for column in self._columns)
-        if not (self._terms and is_lit):
+        if not (self._terms and highlight):
             return start + marked_title(session, self._paint, self._room, BOLD if session.name else "")
         match = self._match(session, hit) if hit else ""
         title = marked_title(session, _PLAIN, self._title_cells if match else self._room)
         gap = " " * (self._title_cells - width_of(title) + 2) if match else ""
-        return start + self._lit(title, BOLD if session.name else "") + gap + self._lit(match, DIM)
+        return start + self._highlighted(title, BOLD if session.name else "") + gap + self._highlighted(match, DIM)
 
     def _match(self, session: Session, hit: Hit) -> str:
         """Nothing if it would only repeat the title, which is often the first prompt."""
-        from sessctl.picker.passage import passage
+        from sessctl.search.snippets import passage
 
         cells = self._room - self._title_cells
         match = passage(self._text_of(hit.message), hit.terms, cells // 4, 3 * cells)
@@ -94,7 +94,7 @@ class Rows:
         title = cut(title_of(session), self._room)
         return "" if cut(match, cells // 2).strip("…") in title else match
 
-    def _lit(self, text: str, colour: str) -> str:
+    def _highlighted(self, text: str, colour: str) -> str:
         return self._prose.styled_alone(self._prose.mark(text), colour)
 
     @cached_property

@@ -1,12 +1,9 @@
 """What the user has switched on. Each kind of request from fzf goes to the method of that name."""
 
-from __future__ import annotations
-
 import subprocess
 import threading
 from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError
 from sessctl.base.text import squeeze
@@ -17,11 +14,9 @@ from sessctl.picker.keys import help_lines, hints
 from sessctl.picker.lists import Lists, View
 from sessctl.picker.previews import Previews
 from sessctl.picker.server import Handler, Request
+from sessctl.providers.model import Message
 from sessctl.selection.filters import Filters
 from sessctl.views.format import YELLOW, Painter
-
-if TYPE_CHECKING:
-    from sessctl.providers.model import Message
 
 
 class Screen:

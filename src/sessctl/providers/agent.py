@@ -132,16 +132,16 @@ class Agent:
         below = first.removeprefix(f"${self.home}") if first.startswith(f"${self.home}/") else ""
         return root.removesuffix(below) if self.home and root.endswith(below) else None
 
-    def hooks_file(self) -> str | None:
-        return _expand(self.hooks) if self.hooks else None
+    def hooks_file(self) -> str:
+        return (self.hooks and _expand(self.hooks)) or ""
 
     def folder_variables(self) -> set[str]:
         """The environment variables that say where its stores are."""
         heads = {choice.partition("/")[0] for root in self.roots for choice in root.split("|")}
         return {*self.variables, *(head[1:] for head in heads - {"$OWN", *_SYSTEM_FOLDERS} if head.startswith("$"))}
 
-    def skills_folder(self) -> str | None:
-        return _expand(self.skills) if self.skills else None
+    def skills_folder(self) -> str:
+        return (self.skills and _expand(self.skills)) or ""
 
     def claims_in(self, root: str) -> list[Claim]:
         return load(self.claims)(root) if self.claims else []

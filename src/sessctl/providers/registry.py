@@ -1,6 +1,7 @@
 """The one list of agents. Nothing outside `providers` knows an agent by name."""
 
 import os
+from collections.abc import Callable
 from functools import cache, partial
 
 from sessctl.base.errors import SessctlError
@@ -542,3 +543,13 @@ def agent_named(name: str) -> Agent:
     if agent is None:
         raise SessctlError(f"no agent is called {name!r}; choose from {', '.join(a.name for a in all_agents())}")
     return agent
+
+
+def agent_with(ability: Callable[[Agent], object], name: str, flag: str, advice: str = "") -> Agent:
+    """The agent that a flag names, if it has the ability that the flag needs. The error lists those that have."""
+    agent = find_agent(name)
+    if agent and ability(agent):
+        return agent
+    why = f"{flag} does not work with {agent.label}; it" if agent else f"no agent is called {name!r}; {flag}"
+    able = ", ".join(other.name for other in all_agents() if ability(other))
+    raise SessctlError(f"{why} takes {able}" + (f"; {advice}" if advice else ""))

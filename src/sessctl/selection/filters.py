@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterator
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from sessctl.base.console import Reporter
 from sessctl.base.errors import SessctlError
 from sessctl.base.path_names import is_windows_path
 from sessctl.base.systems import local_path
+from sessctl.base.text import fold, split_at_commas, suggest
 from sessctl.index.index import Index
 from sessctl.index.session import HIDDEN_KINDS, STATES, Session
 from sessctl.providers.registry import agent_named
@@ -21,10 +21,6 @@ if TYPE_CHECKING:
     from typer import Option
 
 Test = Callable[[Session], bool]
-
-_UNIT_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "mo": 30 * 86400, "y": 365 * 86400}
-_DAYS_AGO = {"today": 0, "yesterday": 1, "今天": 0, "昨天": 1}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 class Filters:
@@ -67,6 +63,11 @@ class Filters:
 
     obeys_hide_settings = True
     """No flag. A command that must miss no session, as when it archives, clears it."""
+
+    @property
+    def subagents_apart(self) -> bool:
+        """Whether a search gives subagents as results of their own. Otherwise their matches count for the parent."""
+        return self.hidden or self.parent is not None
 
 
 class FilterArguments(TypedDict, total=False):
@@ -137,7 +138,7 @@ def _tests(filters: Filters, index: Index) -> Iterator[Test]:
         )
         yield lambda s: not is_hidden(s)
     if filters.provider:
-        providers = {agent_named(name).name for names in filters.provider for name in names.split(",")}
+        providers = {agent_named(name).name for name in split_at_commas(filters.provider)}
         yield lambda s: s.provider in providers
     yield from _place_tests(filters)
     yield from _time_tests(filters)
@@ -165,8 +166,6 @@ def _place_tests(filters: Filters) -> Iterator[Test]:
         folders = _spellings(folder)
         yield lambda s: is_in(s, folders)
     elif filters.dir is not None:
-        from sessctl.base.text import fold
-
         part = fold(filters.dir.replace("\\", "/").rstrip("/"))
         yield lambda s: part in fold((s.cwd or "").replace("\\", "/"))
     if filters.has_dir:
@@ -182,6 +181,7 @@ def _place_tests(filters: Filters) -> Iterator[Test]:
 def _time_tests(filters: Filters) -> Iterator[Test]:
     if filters.since is None and filters.until is None:
         return
+    from sessctl.selection.when import parse_when
 
     since = "" if filters.since is None else parse_when(filters.since, end_of_day=False)
     until = "9999" if filters.until is None else parse_when(filters.until, end_of_day=True)
@@ -200,7 +200,7 @@ def _state_tests(filters: Filters) -> Iterator[Test]:
     if filters.live:
         yield lambda s: s.live
     if filters.state:
-        states = {_state_named(name) for names in filters.state for name in names.split(",")}
+        states = set(map(_state_named, split_at_commas(filters.state)))
         yield lambda s: s.state in states
     if filters.scripted and filters.no_scripted:
         raise SessctlError("--scripted does not go with --no-scripted")
@@ -209,16 +209,12 @@ def _state_tests(filters: Filters) -> Iterator[Test]:
 
 
 def _state_named(name: str) -> str:
-    from sessctl.base.text import suggest
-
     if name not in STATES:
         raise SessctlError(f"there is no state {name!r}; {suggest(name, STATES)}")
     return name
 
 
 def with_words(words: list[str]) -> Test:
-    from sessctl.base.text import fold
-
     folded = list(map(fold, words))
 
     def test(session: Session) -> bool:
@@ -252,29 +248,3 @@ def _spellings(path: str) -> set[str]:
         return {path}
     path = os.path.expanduser(path)
     return {os.path.abspath(path), os.path.realpath(path)}
-
-
-def parse_when(text: str, *, end_of_day: bool) -> str:
-    """The moment in the form that the index has. A day means its first or its last second, in local time."""
-    try:
-        return _moment(text.strip().lower(), end_of_day).astimezone(UTC).isoformat()[:19] + "Z"
-    except (ValueError, OverflowError, OSError) as error:
-        raise SessctlError(
-            f"{text!r} is no time; write 90m, 7d, 2w, today, yesterday, monday, 2026-12-01 or an ISO time"
-        ) from error
-
-
-def _moment(text: str, end_of_day: bool) -> datetime:
-    if text == "now":
-        return datetime.now(UTC)
-    if (ago := re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]+)", text)) and ago[2] in _UNIT_SECONDS:
-        return datetime.now(UTC) - timedelta(seconds=float(ago[1]) * _UNIT_SECONDS[ago[2]])
-    if text in _DAYS_AGO:
-        day = date.today() - timedelta(days=_DAYS_AGO[text])
-    elif weekdays := [number for number, name in enumerate(_WEEKDAYS) if text in (name, name[:3])]:
-        day = date.today() - timedelta(days=(date.today().weekday() - weekdays[0]) % 7)
-    elif numbers := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text):
-        day = date(*map(int, numbers.groups()))
-    else:
-        return datetime.fromisoformat(text.upper())
-    return datetime.combine(day, time.max if end_of_day else time.min)

@@ -1,12 +1,13 @@
 """From what the user calls a session to the session."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 
 from sessctl.base.errors import NotFoundError, SessctlError
 from sessctl.base.path_names import lies_in
 from sessctl.base.paths import with_tilde
-from sessctl.base.text import clip, one_line
+from sessctl.base.text import clip, fold, one_line
 from sessctl.index.index import Index
 from sessctl.index.session import HIDDEN_KINDS, Session
 from sessctl.providers.registry import all_agents, find_agent
@@ -41,8 +42,6 @@ def split_provider(reference: str) -> tuple[str | None, str]:
 def _copied_from_an_app(key: str) -> tuple[str, str] | None:
     """The agent and session in a longer id that an app puts on the clipboard."""
     if len(key) > _LONGEST_PLAIN_ID and not os.path.exists(key):
-        import re
-
         for agent in all_agents():
             if agent.copied_id and (match := re.search(agent.copied_id, key)):
                 return agent.name, match[1]
@@ -67,8 +66,6 @@ def _candidates(index: Index, key: str) -> Iterator[list[Session]]:
         marks = parse_marks(index.snapshot.marks_content).sessions
         yield [s for s in named if (own := marks.get(f"{s.provider}:{s.id}")) and own.name]
     yield named
-    from sessctl.base.text import fold
-
     sessions, folded = list(index.sessions()), fold(key)
     yield [s for s in sessions if s.name and fold(s.name) == folded]
     yield [s for s in sessions if s.id.startswith(key) or s.short.startswith(key)]

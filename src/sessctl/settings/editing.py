@@ -1,6 +1,8 @@
-"""Changing one setting in config.toml, and leaving the rest of the file as the user wrote it."""
+"""Changing config.toml: in an editor, or one setting at a time with the rest left as the user wrote it."""
 
 import os
+import shlex
+import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -9,7 +11,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from sessctl.base.errors import SessctlError, reason
-from sessctl.base.files import make_private_folder, replacing, take_lock
+from sessctl.base.files import make_private_folder, private_opener, replacing, take_lock
 from sessctl.base.path_names import is_windows_path
 from sessctl.base.paths import config_path, with_tilde
 from sessctl.base.systems import local_path
@@ -17,6 +19,21 @@ from sessctl.settings.file import InvalidSettingError, Setting, checked, flatten
 from sessctl.settings.settings import load_settings
 
 _SWITCHES = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
+
+
+def open_in_editor() -> None:
+    """Then the file is checked."""
+    path, editor = config_path(), os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    if not os.path.exists(path):
+        make_private_folder(os.path.dirname(path))
+        open(path, "ab", opener=private_opener).close()
+    try:
+        status = subprocess.call([*shlex.split(editor), path])
+    except (OSError, ValueError) as error:
+        raise SessctlError(f"cannot run the editor {editor}: {reason(error)}; set EDITOR") from error
+    if status:
+        raise SessctlError(f"the editor {editor} ended with status {status}")
+    load_settings()
 
 
 def typed_value(key: str, setting: Setting, words: list[str]) -> Any:

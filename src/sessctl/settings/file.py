@@ -1,7 +1,5 @@
 """Which settings there are, and reading and checking them in config.toml."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex
@@ -9,7 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from sessctl.base.errors import SessctlError, reason
 from sessctl.base.path_names import is_windows_path, with_slashes
@@ -18,13 +16,15 @@ from sessctl.base.text import nearest, suggest
 from sessctl.providers.registry import all_agents, find_agent
 
 
-class Setting:
-    """`kind` is `switch`, `text`, `command`, `folders`, `moves` or `price`."""
+class Setting(NamedTuple):
+    kind: Literal["switch", "text", "command", "folders", "moves", "price"]
+    help: str
+    choices: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    """Those that a command may hold in braces."""
 
-    def __init__(self, kind: str, help: str, choices: tuple[str, ...] = (), fields: tuple[str, ...] = ()) -> None:
-        self.kind, self.help, self.choices, self.fields = kind, help, choices, fields
 
-
+_MAX_CHARACTERS = 64 << 10
 _SESSION_FIELDS = ("id", "path", "cwd")
 _PRICE_FIELDS = {"input", "output", "cache_read", "cache_write", "cache_write_1h"}
 
@@ -160,14 +160,6 @@ def _check_command(key: str, setting: Setting, template: str) -> None:
             raise InvalidSettingError(f"{key} has no field {field}; {advice}")
 
 
-_MAX_CHARACTERS = 64 << 10
-
-
-def read_settings_file(path: str) -> dict[str, Any]:
-    """The values by dotted key."""
-    return parse_settings(read_text(path), path)
-
-
 def read_text(path: str) -> str:
     """Empty if there is no such file."""
     try:
@@ -194,8 +186,9 @@ def parse_toml(text: str, path: str) -> dict[str, Any]:
         ) from error
 
 
-def parse_settings(text: str, path: str) -> dict[str, Any]:
-    values = {}
+def read_settings_file(path: str) -> dict[str, Any]:
+    """The values by dotted key."""
+    text, values = read_text(path), {}
     for written, value in flatten(parse_toml(text, path)):
         try:
             key, setting = setting_of(written)

@@ -1,7 +1,7 @@
 """Adding a relocation to the settings file, and taking one out."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -19,6 +19,29 @@ def folder_named(word: str) -> str:
     if not word:  # an unset variable must not stand for the current directory
         raise SessctlError("a folder's name is empty")
     return with_slashes(word) if is_windows_path(word) else os.path.abspath(os.path.expanduser(word))
+
+
+def is_relocated(moves: list[Relocation], old: str, new: str) -> bool:
+    """Whether the last move of the folder says so already, and no later one has brought it back."""
+    last = _last_move(moves, old)
+    if last is None or last.new != os.path.realpath(new):
+        return False
+    return not any(lies_in(old, move.new) for move in moves[last.number + 1 :])
+
+
+def move_to_keep(moves: list[Relocation], old: str, new: str, starts: Iterable[tuple[str, str]]) -> Relocation | None:
+    """The last move of the folder, if this one is of a second project at that path and so is no correction.
+
+    `starts` has where and when each session began.
+    """
+    last = _last_move(moves, old)
+    if last is None or last.new == os.path.realpath(new) or not os.path.isdir(last.new):
+        return None
+    return last if any(time > last.at and lies_in(with_slashes(cwd), old) for cwd, time in starts) else None
+
+
+def _last_move(moves: list[Relocation], old: str) -> Relocation | None:
+    return next((move for move in reversed(moves) if move.old == old), None)
 
 
 def add_relocation(old: str, new: str, at: datetime | None = None, *, keep_earlier: bool = False) -> None:

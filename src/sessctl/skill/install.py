@@ -7,7 +7,8 @@ from importlib.resources import files
 from sessctl.base.errors import SessctlError
 from sessctl.base.files import replacing
 from sessctl.base.paths import with_tilde
-from sessctl.providers.registry import all_agents, find_agent
+from sessctl.providers.agent import Agent
+from sessctl.providers.registry import agent_with
 
 _FOOTER = b"\n<!-- From `sessctl skill`, which replaces this file only while it is unchanged: "
 
@@ -17,12 +18,7 @@ def skill_text() -> bytes:
 
 
 def skill_path(name: str) -> str:
-    agent = find_agent(name)
-    folder = agent.skills_folder() if agent else None
-    if folder is None:
-        hosts = ", ".join(agent.name for agent in all_agents() if agent.skills)
-        raise SessctlError(f"no skills folder is known for {name!r}; choose from {hosts}")
-    return os.path.join(folder, "sessctl", "SKILL.md")
+    return os.path.join(agent_with(Agent.skills_folder, name, "--install").skills_folder(), "sessctl", "SKILL.md")
 
 
 def install(path: str) -> str:

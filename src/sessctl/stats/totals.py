@@ -15,7 +15,8 @@ from sessctl.base.times import to_local
 from sessctl.index.index import Index
 from sessctl.index.session import HIDDEN_KINDS, Session
 from sessctl.index.summary import Activity
-from sessctl.selection.filters import Filters, narrows, parse_when, session_test
+from sessctl.selection.filters import Filters, narrows, session_test
+from sessctl.selection.when import parse_when
 from sessctl.stats.prices import Cost, Prices, added
 
 Member = tuple[int | None, Session, Session, list[Activity]]

@@ -23,15 +23,15 @@ class Fitted(NamedTuple):
     is_last_turn_clipped: bool
 
 
-def talk_fits(parts: Parts, budget: int) -> bool:
-    """Whether all prompts and replies do."""
+def all_turns_fit(parts: Parts, budget: int) -> bool:
+    """Whether every prompt and reply fits, with no room kept for calls."""
     return len(_latest_turns(parts, budget)) == parts.turn_count
 
 
 def fit(parts: Parts, budget: int) -> Fitted:
     """Once turns have to give way, the latest calls keep a fifth of the room, since the work goes on from them."""
-    talk_room = budget * 4 // 5 if parts.steps and not talk_fits(parts, budget) else budget
-    turns = _latest_turns(parts, talk_room) or _latest_turns(parts, budget)
+    turns_room = budget * 4 // 5 if parts.steps and not all_turns_fit(parts, budget) else budget
+    turns = _latest_turns(parts, turns_room) or _latest_turns(parts, budget)
     if not turns:
         prompt, *replies = (part.text for part in parts.turns[-1])
         reply, room = SEPARATOR.join(replies), budget - _TURN_BYTES
@@ -65,7 +65,7 @@ def _latest_turns(parts: Parts, budget: int) -> list[list[Part]]:
 
 
 def _how_many(items: Sequence[T], size: Callable[[T], int], room: int) -> int:
-    """Of the first items fit."""
+    """How many of the first items fit into the room."""
     return sum(1 for _ in takewhile(lambda total: total <= room, accumulate(map(size, items))))
 
 

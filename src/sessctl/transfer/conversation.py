@@ -13,7 +13,7 @@ from sessctl.index.transcript import Transcript
 from sessctl.launch.quoting import quote
 from sessctl.providers.origin import origin_line
 from sessctl.providers.writer import Conversation, Turn
-from sessctl.transfer.budget import BYTES_PER_TOKEN, Fitted, fit, talk_fits
+from sessctl.transfer.budget import BYTES_PER_TOKEN, Fitted, all_turns_fit, fit
 from sessctl.transfer.parts import Parts, size_of
 
 DEFAULT_TOKENS = 80_000
@@ -37,7 +37,7 @@ def carry(transcript: Transcript, history: History, cwd: str, *, max_tokens: int
     if not parts.turns:
         raise SessctlError(f"{session.short} has no conversation to carry over")
     opening, masked = [], 0
-    if not talk_fits(parts, room):
+    if not all_turns_fit(parts, room):
         size = min(_HANDOFF_BYTES, room // 3)
         handoff = write_handoff(transcript, history, max_chars=size, redact=redact, exact_paths=True, size_of=size_of)
         prompt = f"This session was too long to carry over whole. Here is a handoff of all of it.\n\n{handoff.text}"
@@ -75,7 +75,7 @@ def _losses(transcript: Transcript, fitted: Fitted) -> list[str]:
 
 
 def _closing_turn(transcript: Transcript, losses: list[str]) -> tuple[str, str]:
-    """It comes last, where the person sees it and a model heeds it. Readers know its tag for no typed prompt."""
+    """It comes last, where the person sees it and a model heeds it. Its tag tells readers that nobody typed it."""
     session, label, program = transcript.session, transcript.agent.label, " ".join(map(quote, own_command()))
     notice = (
         f"The conversation above took place in {label}, and you now continue it. "

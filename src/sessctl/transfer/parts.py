@@ -15,7 +15,7 @@ from sessctl.views.masking import masked_text
 LONGEST_STEP = 40_000
 """The bytes of one call or output that go over at most. The agents cut their own outputs at about this size."""
 SHORTEST_STEP = 160
-"""Those that stay of one when room is short."""
+"""The bytes of one that go over at least, unless it is left out."""
 _NO_PROMPT = "[The session began without a prompt.]"
 _GAP = "\n[… clipped …]\n"
 _REMEMBERED_CALLS = 500

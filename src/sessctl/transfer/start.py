@@ -14,21 +14,10 @@ from sessctl.index.transcript import Transcript
 from sessctl.launch.invocation import Invocation, run_as_child
 from sessctl.launch.quoting import quote
 from sessctl.providers.agent import Agent, load
-from sessctl.providers.registry import all_agents, find_agent
 from sessctl.providers.templates import fill
 from sessctl.providers.writer import Conversation, RefusedImportError
 from sessctl.transfer.client import InstalledClient
 from sessctl.transfer.conversation import DEFAULT_TOKENS, carry
-
-
-def agent_to_write(name: str) -> Agent:
-    agent = find_agent(name)
-    if agent and agent.writer:
-        return agent
-    why = f"sessctl cannot write a session of {agent.label}" if agent else f"no agent is called {name!r}"
-    able = ", ".join(other.name for other in all_agents() if other.writer)
-    instead = "leave out --full to start it on a handoff" if agent and agent.start else "more can start on a handoff"
-    raise SessctlError(f"{why}; --with AGENT --full takes {able}; {instead}")
 
 
 @dataclass

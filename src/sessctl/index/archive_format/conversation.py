@@ -1,7 +1,5 @@
 """sessctl's own JSON Lines, in which an archive keeps what was said. `export -f jsonl` writes a subset of it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from functools import partial
@@ -153,15 +151,15 @@ class Conversations(Provider):
         facts.not_resumable = "only the archive has it"
         with open_bytes(source.path) as file:
             lines, problem, has_inputs = Lines(file, _decode), None, False
-            for n in lines:
-                if n.role:
-                    has_inputs |= n.input is not None
-                    yield _message(n, n.role, has_inputs=has_inputs)
-                elif n.session:
-                    _note_facts(n, n.session, facts)
-                    problem = n.problem
-                elif n.format:
-                    FORMAT.require(Versioned(n.format, n.version))
+            for line in lines:
+                if line.role:
+                    has_inputs |= line.input is not None
+                    yield _message(line, line.role, has_inputs=has_inputs)
+                elif line.session:
+                    _fill_facts(line, line.session, facts)
+                    problem = line.problem
+                elif line.format:
+                    FORMAT.require(Versioned(line.format, line.version))
         facts.skipped_lines += lines.damaged
         if problem:
             raise StoreError(problem)
@@ -190,16 +188,12 @@ def _extension(path: str) -> str:
     return os.path.splitext(path.removesuffix(".zst"))[1]
 
 
-def _note_facts(line: _Line, session: _About, facts: Facts) -> None:
+def _fill_facts(line: _Line, session: _About, facts: Facts) -> None:
     if session.kind in ("fork", "subagent", "note"):
         facts.kind = session.kind  # type: ignore[assignment]
     facts.parent, facts.cwd, facts.model = session.parent, session.cwd, session.model
-    facts.name, facts.title, facts.created, facts.updated = (
-        session.name,
-        session.title,
-        session.created,
-        session.updated,
-    )
+    facts.name, facts.title = session.name, session.title
+    facts.created, facts.updated = session.created, session.updated
     facts.last_step, facts.by_program = to_utc(session.updated) or "", session.scripted
     facts.branches, facts.tags, facts.pull_requests = session.branches, session.tags, line.pull_requests
     facts.rewound, facts.skipped_lines = {_ABANDONED_TURN, *line.rewound}, line.skipped_lines

@@ -1,0 +1,1 @@
+"""Saving any Markdown as a note. The `note` provider reads notes."""
