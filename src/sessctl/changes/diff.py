@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import starmap
 
 from msgspec import Struct
 
@@ -13,7 +14,7 @@ from sessctl.changes.project import Project
 from sessctl.changes.shell import may_write
 from sessctl.index.index import Index
 from sessctl.index.transcript import Transcript
-from sessctl.providers.model import Message
+from sessctl.providers.model import Edit, Message
 from sessctl.providers.shared.edits import NO_FILE
 
 
@@ -35,8 +36,9 @@ class SessionDiff:
         self.members = [transcript, *([] if transcript.is_external else _subagents(transcript, index))]
         self._index = index
         self._projects = _projects(self.members, index)
-        timed = {key: patch for member in self.members for key, patch in self._patches(member)}
-        self._changes = list(combined(timed[key] for key in sorted(timed, key=lambda key: key[0])))
+        timed = {key: (edit, member) for member in self.members for key, edit in self._edits(member)}
+        in_order = (timed[key] for key in sorted(timed, key=lambda key: key[0]))
+        self._changes = list(combined(starmap(self._parsed, in_order)))
 
     def files(self) -> Iterator[tuple[list[str], FileDiff]]:
         """Each after its full paths, of which a renamed file has two."""
@@ -48,19 +50,22 @@ class SessionDiff:
                     patch = "".join([self._header(change, has_hunks=bool(hunks)), *hunks])
                     yield paths, FileDiff(self._relative(paths[-1]), patch, added, removed)
 
-    def _patches(self, member: Transcript) -> Iterator[tuple[tuple[str, str | int, int, str], Patch]]:
+    def _edits(self, member: Transcript) -> Iterator[tuple[tuple[str, str | int, int, str], Edit]]:
         """Each after a key that starts with its time, and is the same where a subagent inherited the call."""
         time = member.summary.created
         for call in _without_waiting_calls(member.messages()):
             time = max(call.time or "", time)
             for number, edit in enumerate(call.edits):
                 self.has_rewound_edits |= call.abandoned
-                key = time, call.call or call.n, number, edit.patch
-                patch = parse_patch(edit.patch, edit.path)
-                old, new = (p and self._index.relocated(p, member.session) for p in (patch.old_path, patch.new_path))
-                yield key, Patch(old, new, patch.hunks)
+                yield (time, call.call or call.n, number, edit.patch), edit
             if call.command and not (call.refused or call.files) and may_write(call.command):
                 self.commands += 1
+
+    def _parsed(self, edit: Edit, member: Transcript) -> Patch:
+        """It takes several times the memory of its text, so each is parsed only when its turn comes."""
+        patch = parse_patch(edit.patch, edit.path)
+        old, new = (path and self._index.relocated(path, member.session) for path in (patch.old_path, patch.new_path))
+        return Patch(old, new, patch.hunks)
 
     def _relative(self, path: str) -> str:
         return next(filter(None, (project.relative(path) for project in self._projects)), path)

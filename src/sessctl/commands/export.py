@@ -21,7 +21,6 @@ from sessctl.base.roles import parse_roles
 from sessctl.base.text import one_line, plural
 from sessctl.commands.common import many_sessions
 from sessctl.commands.options import Common, Current, RoleChoice
-from sessctl.export.destination import require_free, write_document
 from sessctl.export.document import Document
 from sessctl.export.formats import EXTENSIONS, file_name, render
 from sessctl.export.masked import MaskedPlaces
@@ -79,13 +78,15 @@ def run(options: Options, history: History) -> None:
         with Output(options.color, page=not options.no_pager) as output:
             write_json(output, (chunk for transcript in transcripts for chunk in render(document(transcript), format)))
     else:
+        from sessctl.export.destination import require_free, write_document
+
         is_folder = _is_folder(target, len(transcripts), is_filtered=narrows(options) and not options.ids)
         names = (file_name(document(transcript).session, format) for transcript in transcripts)
         paths = [os.path.join(target, name) if is_folder else target for name in names]
         require_free(*paths, force=options.force, sources=[transcript.session.path for transcript in transcripts])
         size = sum(write_document(p, render(document(t), format)) for p, t in zip(paths, transcripts, strict=True))
         if options.json:
-            masked = {"masked": len(places := secrets.places()), "secrets": places}
+            masked = {"masked": len(secrets.places), "secrets": secrets.places}
             print_json({"wrote": paths, "bytes": size, "skipped_lines": skipped, **masked})
         else:
             print(*map(one_line, paths), sep="\n")

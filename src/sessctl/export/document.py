@@ -41,7 +41,7 @@ class Document:
             else:
                 message.text = home.in_text(message.text)
             message.files = tuple(map(home.in_text, message.files))
-            message.edits = LazyEdits(rewritten_edits, (message.edits,))
+            message.edits = message.edits and LazyEdits(rewritten_edits, (message.edits,))
             if (card := card_of(message)) or message.failed or message.refused:  # these are shown from their input
                 message.input = _in_strings(storable(message.input), home.in_markdown if card else home.in_text)
             return message
@@ -69,9 +69,11 @@ class Document:
         previous = None
         for message in self.messages:
             speaker = {"user": "User", "system": "System"}.get(message.role, self.agent)
-            time = to_utc(message.time)
-            starts_turn = speaker != previous or message.role == "user"
-            yield (speaker, local_time(time) if time else "") if starts_turn else None, message
+            if speaker != previous or message.role == "user":
+                time = to_utc(message.time)
+                yield (speaker, local_time(time) if time else ""), message
+            else:
+                yield None, message
             previous = speaker
 
 

@@ -37,8 +37,13 @@ class HomeFolders:
             self._sign = rf"(?<![\w.~-])(?:{_PERSONAL_HOME}(?=[\\/])|(?:{_HOME}){in_use})"
 
     def in_text(self, text: str) -> str:
+        """The pattern is slow, so it stops after the last line that may name a home folder: in a diff, the header."""
         pattern = self._pattern_for(text)
-        return re.sub(pattern, _tilde, text) if pattern else text
+        if not pattern:
+            return text
+        last = max(text.rfind(word) for home in self._homes for word in _words_of(home) or [""])
+        end_of_line, newline, rest = text[last:].partition("\n")
+        return re.sub(pattern, _tilde, text[:last] + end_of_line) + newline + rest
 
     def in_markdown(self, text: str) -> str:
         """What may be a command, in a code block or span, stays runnable."""
@@ -56,7 +61,9 @@ class HomeFolders:
     def in_command(self, command: str) -> str:
         """A shell expands `~` only at the start of an unquoted word, so `$HOME` stands elsewhere."""
         pattern = self._pattern_for(command)
-        found = list(re.finditer(pattern, command)) if pattern else []
+        if not pattern:
+            return command
+        found = list(re.finditer(pattern, command))
         pieces: list[str] = []
         position = 0
         for home, quoting in zip(found, quoting_at(command, [home.start() for home in found]), strict=True):

@@ -20,6 +20,8 @@ _PARSER.core.ruler.disable("inline")  # the text within a block is parsed only w
 _PARSER.validateLink = lambda url: True  # type: ignore[method-assign]
 _MOST_PARSED_CHARACTERS = 200_000
 _SCRIPT_LINK = r"(?i)\s*(?:javascript|vbscript|data):"
+_SUSPECT_INLINE = r"<|!\[|\]\((?!/|https?:)"
+"""What may be HTML, an image, or a link that leads neither to a path nor to a web page."""
 _END = "end-of-message"
 _PLAIN_LINE = r"\[(?:[^\n<!\]]|!(?!\[)|\](?![(:]))*+"
 """A line such as "[12] Done": a paragraph, with no HTML, image or link."""
@@ -56,7 +58,7 @@ def plain(line: str) -> str:
 
 def fenced(text: str, language: str = "") -> str:
     text = printable(text).strip("\n")
-    fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
+    fence = "`" * max([2, *map(len, re.findall("```+", text))]) + "`"
     return f"{fence}{language}\n{text}\n{fence}"
 
 
@@ -115,7 +117,8 @@ def _escape_outside_code(line: str) -> str:
 def _is_harmless(blocks: _Blocks) -> bool:
     """Whether it parses with no HTML, image, script link or heading of our rank, and leaves no block open."""
     tokens = blocks.tokens
-    suspects = (token.content for token in tokens if token.type == "inline" and re.search(r"[<\]]", token.content))
+    suspect = r"[<\]]" if blocks.definitions else _SUSPECT_INLINE
+    suspects = (token.content for token in tokens if token.type == "inline" and re.search(suspect, token.content))
     inline = (token for text in suspects for token in _PARSER.inline.parse(text, _PARSER, blocks.definitions, []))
     for token in chain(tokens, inline):
         if token.type in ("html_block", "html_inline", "image") or re.match(

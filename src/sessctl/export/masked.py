@@ -21,21 +21,18 @@ class Place(Struct):
 
 class MaskedPlaces:
     def __init__(self) -> None:
-        self._kinds: list[tuple[str, int, list[str]]] = []
+        self.places: list[Place] = []
+        """One for each secret in what has been written."""
 
     def masking(self, session: Session, messages: Iterable[Message]) -> Iterator[Message]:
+        """Write each message before asking for the next: a call's diffs are masked, and counted, when written."""
         for message in messages:
             mask = Masker()
             yield from masked([message], mask)
-            if mask.kinds or message.role == "tool":  # a call's diffs are masked only when they are written
-                self._kinds.append((session.short, message.n, mask.kinds))
-
-    def places(self) -> list[Place]:
-        """One for each secret in what has been written."""
-        return [Place(short, n, kind) for short, n, kinds in self._kinds for kind in kinds]
+            self.places += [Place(session.short, message.n, kind) for kind in mask.kinds]
 
     def lines(self, *, with_ids: bool) -> Iterator[str]:
-        if places := self.places():
+        if places := self.places:
             yield f"masked {plural(len(places), 'secret')}; --no-redact keeps them"
         for kind in dict.fromkeys(place.kind for place in places):
             names = list(dict.fromkeys(f"{p.short * with_ids}#{p.n}" for p in places if p.kind == kind))

@@ -24,7 +24,7 @@ def masked(messages: Iterable[Message], mask: Masker) -> Iterator[Message]:
         message.text, message.input = _text_and_input(message, mask)
         if message.command:  # it and the edits repeat the text's secrets, which are counted once
             message.command = message.text if is_command else Masker()(message.command)
-        if message.role == "tool":
+        if message.edits:
             message.edits = LazyEdits(_masked_edits, (message.edits, mask, mask.kinds[count_before:]))
         yield message
 
@@ -37,8 +37,8 @@ def _text_and_input(message: Message, mask: Masker) -> tuple[str, object]:
     """A call's arguments are masked by their names, and its text is made from what is left."""
     input = storable(message.input)
     if input is not None and message.text == call_text(message.name, input):
-        input = masked_arguments(input, mask)
-        return call_text(message.name, input), input
+        safe = masked_arguments(input, mask)
+        return message.text if safe == input else call_text(message.name, safe), safe
     return mask(message.text), masked_arguments(input, Masker())
 
 
@@ -46,7 +46,8 @@ def _masked_edits(edits: Iterable[Edit], mask: Masker, counted: list[str]) -> It
     """The lines around a change may hold more secrets than the call's text, of which `counted` are known."""
     own = Masker()
     yield from (Edit(edit.path, own(edit.patch)) for edit in edits)
-    mask.kinds += list((Counter(own.kinds) - Counter(counted)).elements())[: max(len(own.kinds) - len(counted), 0)]
+    if (more := len(own.kinds) - len(counted)) > 0:
+        mask.kinds += list((Counter(own.kinds) - Counter(counted)).elements())[:more]
 
 
 def masked_lines(text: str, *, marked: bool = False) -> str:

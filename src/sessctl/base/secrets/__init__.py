@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate
 
 from sessctl.base.secrets.places import placed_secrets
@@ -15,12 +16,23 @@ from sessctl.base.text import without_escapes
 __all__ = ["MASK", "Masker", "Secret", "find_secrets", "kinds_in_words", "merged"]
 
 _SHORTEST_TEXT = len("pw=1234")
+_LONGEST_CACHED_TEXT = 200
 
 
 def find_secrets(text: str) -> list[Secret]:
     """Where each stands and what kind it is, in the order of the text."""
     if len(text) < _SHORTEST_TEXT:
         return []
+    return list(_in_short_text(text)) if len(text) <= _LONGEST_CACHED_TEXT else _in_text(text)
+
+
+@lru_cache(maxsize=128)
+def _in_short_text(text: str) -> tuple[Secret, ...]:
+    """The same paths, commands and other short arguments come in call after call."""
+    return tuple(_in_text(text))
+
+
+def _in_text(text: str) -> list[Secret]:
     is_diff = "@@" in text or "*** Begin Patch" in text
     return merged([*shaped_secrets(text), *(_in_diff(text) if is_diff else _by_context(text))])
 
@@ -32,11 +44,11 @@ def _by_context(text: str) -> list[Secret]:
 
 def _in_diff(text: str) -> list[Secret]:
     """It is read without its column of signs, which would hide what spans several lines."""
-    parts = re.split(r"(?<=\n)(?:[+ ]|-(?!-))", text)
-    cuts = list(accumulate(map(len, parts[:-1])))
+    parts = re.split(r"\n(?:[+ ]|-(?!-))", text)
+    secrets = _by_context("\n".join(parts))
+    cuts = list(accumulate(len(part) + 1 for part in parts[:-1])) if secrets else []
     return [
-        s._replace(start=s.start + bisect_right(cuts, s.start), end=s.end + bisect_left(cuts, s.end))
-        for s in _by_context("".join(parts))
+        s._replace(start=s.start + bisect_right(cuts, s.start), end=s.end + bisect_left(cuts, s.end)) for s in secrets
     ]
 
 

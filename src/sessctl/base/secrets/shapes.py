@@ -76,9 +76,10 @@ _PREFIX_OF_ID = (
     r"(?i)sha\d|md5|blake|h1|(?:call|tool|toolu|tooluse|msg|req|resp|run|chatcmpl|ses|session|id|pk|pub|cs)[_.-]"
 )
 
-_NUMBERED = (  # an app's number, a sign, and its secret
-    (":A", "Telegram token", r"(?a)[0-9]{5,16}:A[\w-]{34,}"),
-    ("|", "Meta token", r"(?a)[0-9]{15,16}\|[\w-]{27,40}\b"),
+# An app's number, a sign, and its secret. The first pattern finds just the sign, which is much quicker.
+_NUMBERED = (
+    (r":A(?<=[0-9]:A)", "Telegram token", r"(?a)[0-9]{5,16}:A[\w-]{34,}"),
+    (r"\|(?<=[0-9]{15}\|)", "Meta token", r"(?a)[0-9]{15,16}\|[\w-]{27,40}\b"),
 )
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
@@ -93,7 +94,7 @@ def shaped_secrets(text: str) -> Iterator[Secret]:
         keys = re.finditer(_PRIVATE_KEY, text)
         yield from (Secret(*key.span(), "private key") for key in keys if re.search("[A-Za-z0-9+/]{16}", key[0]))
     for sign, kind, pattern in _NUMBERED:
-        if sign in text:
+        if re.search(sign, text):
             yield from (Secret(*token.span(), kind) for token in re.finditer(pattern, text) if looks_random(token[0]))
     for word in re.finditer(r"[A-Za-z0-9_.~+/=-]{20,}", text):
         if re.search("[0-9]|[A-Z][A-Z]", word[0]):

@@ -6,6 +6,7 @@ but a few words after `key` only a random string is. Each name costs a bounded l
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from sessctl.base.secrets.names import LONGEST_NAME, STEMS, Name, is_generated, is_noisy, is_secret, meaning_of
 from sessctl.base.secrets.values import JUDGED_LENGTH, Secret, is_stand_in, looks_chosen, looks_like_code, looks_random
@@ -131,8 +132,8 @@ def _is_no_name(text: str, start: int, end: int) -> bool:
 def _assigned(text: str, start: int, end: int, meaning: Name) -> Span | None:
     """The value that the syntax gives to the name."""
     name, before = text[start:end], text[max(start - 12, 0) : end]
-    ties = (re.compile(tie).match(text, end) for _, tie in _TIES)
-    tie = next((tie for tie, (lead, _) in zip(ties, _TIES, strict=True) if tie and re.search(lead, before)), None)
+    ties = (tie for lead, pattern in _ties() if (tie := pattern.match(text, end)) and re.search(lead, before))
+    tie = next(ties, None)
     found = tie and _value_at(text, tie.end(), JUDGED_LENGTH)
     if not tie or not found or (name == "PASS" and ":" in tie[0]):  # a test's result
         return None
@@ -147,6 +148,12 @@ def _assigned(text: str, start: int, end: int, meaning: Name) -> Span | None:
         return None
     whole = _value_at(text, tie.end(), len(text)) or found
     return whole.start("value"), whole.start("value") + len(whole["value"] if quote else _trimmed(whole["value"]))
+
+
+@cache
+def _ties() -> list[tuple[str, re.Pattern[str]]]:
+    """Compiled on first use: most texts hold no telling name."""
+    return [(lead, re.compile(tie)) for lead, tie in _TIES]
 
 
 def _value_at(text: str, position: int, length: int) -> re.Match[str] | None:
