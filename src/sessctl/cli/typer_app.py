@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from sessctl.base.errors import SessctlError
-from sessctl.base.text import nearest
+from sessctl.base.typos import nearest
 from sessctl.base.version import __version__
 from sessctl.cli.definitions import COMMAND_NAMES, VISIBLE_NAMES, Parameter, parameters_of
 from sessctl.cli.fastparse import PASSED_ON

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 
 from sessctl.base.errors import NotFoundError
 from sessctl.base.paths import shipped_path
-from sessctl.base.text import suggest
+from sessctl.base.typos import suggest
 from sessctl.commands.options import Common
 from sessctl.views.output import Output, print_for_shell
 from sessctl.views.roff import plain_lines

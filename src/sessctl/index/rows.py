@@ -6,7 +6,8 @@ from itertools import groupby
 
 from msgspec import json
 
-from sessctl.base.text import as_utf8, fold, one_line
+from sessctl.base.folding import fold
+from sessctl.base.text import as_utf8, one_line
 from sessctl.index.placement import Placement
 from sessctl.index.session import STATES, Session, Tokens, longer_id, short_id
 from sessctl.index.snapshot import Snapshot, Store

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
-from sessctl.base.text import fold_to_bytes
+from sessctl.base.folding import fold_to_bytes
 from sessctl.base.times import to_seconds
 from sessctl.index.session import Session
 from sessctl.providers.model import Message

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from sessctl.base.errors import SessctlError
-from sessctl.base.text import fold, fold_to_bytes
+from sessctl.base.folding import fold, fold_to_bytes
 
 Span = tuple[int, int]
 

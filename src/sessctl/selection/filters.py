@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from sessctl.base.console import Reporter
 from sessctl.base.errors import SessctlError
+from sessctl.base.folding import fold
 from sessctl.base.path_names import is_windows_path
 from sessctl.base.systems import local_path
-from sessctl.base.text import fold, split_at_commas, suggest
+from sessctl.base.text import split_at_commas
+from sessctl.base.typos import suggest
 from sessctl.index.index import Index
 from sessctl.index.session import HIDDEN_KINDS, STATES, Session
 from sessctl.providers.registry import agent_named

@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 
 from sessctl.base.errors import NotFoundError, SessctlError
+from sessctl.base.folding import fold
 from sessctl.base.path_names import lies_in
 from sessctl.base.paths import with_tilde
-from sessctl.base.text import clip, fold, one_line
+from sessctl.base.text import clip, one_line
 from sessctl.index.index import Index
 from sessctl.index.session import HIDDEN_KINDS, Session
 from sessctl.providers.registry import all_agents, find_agent

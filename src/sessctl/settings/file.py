@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from sessctl.base.errors import SessctlError, reason
 from sessctl.base.path_names import is_windows_path, with_slashes
 from sessctl.base.paths import with_tilde
-from sessctl.base.text import nearest, suggest
+from sessctl.base.typos import nearest, suggest
 from sessctl.providers.registry import all_agents, find_agent
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from sessctl.base.folding import fold_beyond_ascii
 from sessctl.base.roles import ROLES
-from sessctl.base.text import fold_beyond_ascii
 from sessctl.index.sieve import grams
 from sessctl.index.sieve.shard import PLACE
 from sessctl.providers.model import Message
