@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from markdown_it import MarkdownIt
@@ -29,11 +30,16 @@ def test_formats(home):
         "<details><script>alert(1)</script>",
         "![pixel](https://example.com/p.png) [x](javascript:alert(1))",
         "`a\n<b>` <img src=x>",
+        "[a](/path) [b](https://example.com) [x]( javascript:alert(1))",
+        "[x](java&#115;cript:alert(1))",
+        "[x]\n\n[x]: javascript:alert(1)",
     ],
 )
 def test_no_message_breaks_out_of_markdown(home, text):
     s = Claude(home).turn("first", text).run("cat", f"````\n</details>\n{text}").turn("second")
-    page = MarkdownIt().render(home.out("export", s.id, "--all"))
+    parser = MarkdownIt()
+    parser.validateLink = lambda url: True  # not every reader drops script links
+    page = parser.render(home.out("export", s.id, "--all"))
     assert page.count("<h2>") == 4 and "<p>second</p>" in page
     assert (page.count("<details>"), page.count("</details>")) == (2, 2)
     assert not any(markup in page for markup in ("<script", "<img", "<!--", 'href="javascript'))
@@ -66,6 +72,17 @@ def test_never_overwrites_without_force(home):
     status = home.json("export", s.id, "-o", target, "--force")
     assert (status["wrote"], status["bytes"], status["skipped_lines"]) == ([str(target)], target.stat().st_size, 0)
     assert "never changes" in home.run("export", s.id, "-o", s.path, "--force", status=2).stderr
+
+
+def test_output_that_is_skipped_is_reported_though_the_index_never_read_it(home):
+    s = Claude(home).prompt("go")
+    output = home.write(s.path.with_suffix("") / "tool-results/big.txt", "")
+    os.truncate(output, 129 << 20)
+    s.run("make", f"<persisted-output>\nFull output saved to: {output}\nthe preview\n</persisted-output>")
+    home.run("ls")
+    done = home.run("export", s.id, "--all", "-o", "out.md", "--json")
+    assert json.loads(done.stdout)["skipped_lines"] == 1
+    assert f"skipped 1 damaged or oversized line in {s.path}" in done.stderr
 
 
 def test_many_sessions_go_to_a_folder(home):

@@ -7,6 +7,7 @@ import sys
 
 from sessctl.base.errors import SessctlError, warn
 from sessctl.base.paths import with_tilde
+from sessctl.base.text import plural
 from sessctl.commands.options import JsonOutput, OneSession
 from sessctl.history import History
 from sessctl.index.index import Index, RefreshOptions
@@ -77,6 +78,14 @@ def tell_where_it_looked(index: Index) -> None:
     roots = [with_tilde(store.looked_in[0]) for store in index.stores.values() if store.looked_in]
     warn(f"no sessions found; looked in {', '.join(dict.fromkeys(roots)) or 'no folder, as every agent is turned off'}")
     warn(_TO_ADD_A_FOLDER)
+
+
+def tell_what_was_unread(transcript: Transcript) -> None:
+    """Call it after reading the messages, which may meet damaged lines that the index has not."""
+    if problem := transcript.summary.problem:
+        warn(f"cannot read all of {transcript.session.path}: {problem}")
+    if skipped := transcript.detail.skipped_lines:
+        warn(f"skipped {plural(skipped, 'damaged or oversized line')} in {transcript.session.path}")
 
 
 def catch_up(history: History) -> None:

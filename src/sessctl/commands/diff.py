@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from sessctl.base.errors import warn
 from sessctl.base.text import plural
 from sessctl.changes.diff import FileDiff, SessionDiff
-from sessctl.commands.common import one_session
+from sessctl.commands.common import one_session, tell_what_was_unread
 from sessctl.commands.options import Common, JsonOutput, OneSession, Redaction
 from sessctl.history import History
 from sessctl.views.changes import stat_lines
@@ -88,5 +88,4 @@ def _tell_what_may_differ(diff: SessionDiff) -> None:
     if diff.has_rewound_edits:
         warn("this includes the edits of rewound turns, which the agent may have undone")
     for member in diff.members:
-        if problem := member.summary.problem or (member.detail.skipped_lines and "it has damaged or oversized lines"):
-            warn(f"cannot read all of {member.session.path}: {problem}")
+        tell_what_was_unread(member)

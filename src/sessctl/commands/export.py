@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError, warn
 from sessctl.base.roles import parse_roles
-from sessctl.base.text import one_line, plural
-from sessctl.commands.common import many_sessions
+from sessctl.base.text import one_line
+from sessctl.commands.common import many_sessions, tell_what_was_unread
 from sessctl.commands.options import Common, Current, RoleChoice
 from sessctl.export.document import Document
 from sessctl.export.formats import EXTENSIONS, file_name, render
@@ -56,7 +56,8 @@ class Options(Filters, RoleChoice, Current, Common):
 
 def run(options: Options, history: History) -> None:
     roles = parse_roles(options.roles, everything=options.all)
-    transcripts = _readable(many_sessions(history, options.ids, options, with_current=options.current))
+    chosen = many_sessions(history, options.ids, options, with_current=options.current)
+    transcripts = _readable(chosen)
     target = None if options.output in (None, "-") else os.path.expanduser(options.output or ".")
     format, secrets = _format(options, target), MaskedPlaces()
     is_json = format in ("json", "jsonl")
@@ -66,12 +67,11 @@ def run(options: Options, history: History) -> None:
 
     def document(transcript: Transcript) -> Document:
         messages: Messages = transcript.messages(with_images=options.images)
-        messages = _chosen(messages if is_json else with_todos_spelled_out(messages), roles, numbers.get(transcript))
+        messages = _exported(messages if is_json else with_todos_spelled_out(messages), roles, numbers.get(transcript))
         messages = messages if options.no_redact else secrets.masking(transcript.session, messages)
         exact = Document(transcript.session, transcript.agent.label, messages, options.images)
         return exact if options.no_redact or is_json else exact.without_home()
 
-    skipped = sum(transcript.detail.skipped_lines for transcript in transcripts)
     if target is None:
         if len(transcripts) > 1 and format != "jsonl":
             raise SessctlError(f"{len(transcripts)} sessions need a folder; add -o DIR")
@@ -86,25 +86,26 @@ def run(options: Options, history: History) -> None:
         require_free(*paths, force=options.force, sources=[transcript.session.path for transcript in transcripts])
         size = sum(write_document(p, render(document(t), format)) for p, t in zip(paths, transcripts, strict=True))
         if options.json:
+            skipped = sum(transcript.detail.skipped_lines for transcript in transcripts)
             masked = {"masked": len(secrets.places), "secrets": secrets.places}
             print_json({"wrote": paths, "bytes": size, "skipped_lines": skipped, **masked})
         else:
             print(*map(one_line, paths), sep="\n")
     for line in secrets.lines(with_ids=len(transcripts) > 1):
         warn(line)
-    if skipped:
-        warn(f"skipped {plural(skipped, 'damaged or oversized line')}")
+    for transcript in chosen:
+        tell_what_was_unread(transcript)
 
 
-def _chosen(messages: Messages, roles: frozenset[str], numbers: range | None = None) -> Messages:
+def _exported(messages: Messages, roles: frozenset[str], numbers: range | None = None) -> Messages:
     kept = (message for message in messages if not message.abandoned)
     return within(kept, numbers, lambda m: m.role in roles) if numbers else (m for m in kept if m.role in roles)
 
 
 def _numbers(transcript: Transcript, place: str, roles: frozenset[str]) -> range:
     """It fails before anything is written if they hold no message."""
-    numbers = numbers_at(place, transcript, lambda messages: _chosen(messages, roles))
-    if next(iter(_chosen(transcript.messages(), roles, numbers)), None) is None:
+    numbers = numbers_at(place, transcript, lambda messages: _exported(messages, roles))
+    if next(iter(_exported(transcript.messages(), roles, numbers)), None) is None:
         raise no_message(f"{place} to export in {transcript.session.short}")
     return numbers
 
@@ -114,9 +115,6 @@ def _readable(transcripts: list[Transcript]) -> list[Transcript]:
     readable = [transcript for transcript in transcripts if transcript.session.kind != "unreadable"]
     if not readable:
         transcripts[0].require_readable()
-    for transcript in transcripts:
-        if transcript.summary.problem:
-            warn(f"cannot read all of {transcript.session.path}: {transcript.summary.problem}")
     return readable
 
 

@@ -24,8 +24,7 @@ from typing import TYPE_CHECKING
 
 from sessctl.base.errors import NotFoundError, SessctlError, warn
 from sessctl.base.roles import parse_roles
-from sessctl.base.text import plural
-from sessctl.commands.common import catch_up, one_session
+from sessctl.commands.common import catch_up, one_session, tell_what_was_unread
 from sessctl.commands.options import Common, JsonOutput, OneSession, Redaction, RoleChoice
 from sessctl.history import History
 from sessctl.selection.messages import Messages, around, ends, last_messages, last_reply, no_message, numbers_at, within
@@ -84,12 +83,8 @@ def run(options: Options, history: History) -> None:
         from sessctl.launch.clipboard import copy
 
         copy(copied.getvalue().decode(errors="replace").removesuffix("\n"), "the code" if options.code else "the text")
-    if options.raw:
-        return
-    if transcript.summary.problem:
-        warn(f"cannot read all of {transcript.session.path}: {transcript.summary.problem}")
-    if skipped := transcript.detail.skipped_lines:
-        warn(f"skipped {plural(skipped, 'damaged or oversized line')} in {transcript.session.path}")
+    if not options.raw:
+        tell_what_was_unread(transcript)
 
 
 def _show(history: History, transcript: Transcript, output: Output, roles: frozenset[str], options: Options) -> None:
