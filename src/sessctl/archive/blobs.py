@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
+from io import BufferedWriter
 from typing import BinaryIO
 
 from sessctl.base.files import drafting, publish
@@ -23,7 +24,7 @@ class DamageError(StoreError):
 
 
 class Packer:
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BufferedWriter) -> None:
         setting = zstd.CompressionParameter
         options: dict[int, int] = {
             setting.compression_level: _LEVEL,

@@ -1,16 +1,11 @@
 """Writing our own files: private, and whole or not at all."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedWriter
 
 from sessctl.base.processes import is_running
-
-TYPE_CHECKING = False  # `typing` would add 2 ms to the prefetch, which quick commands wait for
-if TYPE_CHECKING:
-    from typing import BinaryIO
 
 DRAFT = ".sessctl-draft"
 
@@ -47,7 +42,7 @@ def private_opener(path: str, flags: int) -> int:
 
 
 @contextmanager
-def replacing(path: str, *, durable: bool = False) -> Iterator[BinaryIO]:
+def replacing(path: str, *, durable: bool = False) -> Iterator[BufferedWriter]:
     """Write a draft that takes the place of `path` once complete. `durable` waits for the disk."""
     with drafting(os.path.dirname(path) or ".", durable=durable) as file:
         yield file
@@ -55,7 +50,7 @@ def replacing(path: str, *, durable: bool = False) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def drafting(folder: str, *, durable: bool = False) -> Iterator[BinaryIO]:
+def drafting(folder: str, *, durable: bool = False) -> Iterator[BufferedWriter]:
     """A hidden file, of which nothing stays unless it is published."""
     make_private_folder(folder, durable=durable)
     draft = os.path.join(folder, f".{os.getpid()}-{os.urandom(4).hex()}{DRAFT}")
@@ -66,7 +61,7 @@ def drafting(folder: str, *, durable: bool = False) -> Iterator[BinaryIO]:
         remove(draft)
 
 
-def publish(draft: BinaryIO, path: str, *, durable: bool, overwrite: bool = True) -> None:
+def publish(draft: BufferedWriter, path: str, *, durable: bool, overwrite: bool = True) -> None:
     draft.flush()
     if durable:
         os.fsync(draft.fileno())

@@ -6,6 +6,9 @@ from contextlib import suppress
 
 from sessctl.base.errors import SessctlError
 
+AGENTS_WORKTREES = r"\.(?:\w+/)?worktrees/"
+"""A pattern for the folder in which agents put a repository's worktrees, such as `.claude/worktrees/`."""
+
 
 def working_directory() -> str:
     try:
@@ -20,6 +23,12 @@ def checkout_root(path: str) -> str | None:
         if path == (path := os.path.dirname(path)):
             return None
     return path
+
+
+def project_checkout(path: str) -> str | None:
+    """Like `checkout_root`, but a repository of dotfiles in the home folder is no project."""
+    root = checkout_root(path)
+    return None if root == os.environ.get("HOME") else root
 
 
 def checkouts(root: str) -> list[str]:
@@ -52,11 +61,10 @@ def remotes(root: str) -> set[str]:
 
 def project_of(path: str) -> str:
     """The main checkout of the repository that holds `path`; outside one, the path itself."""
-    root, home = checkout_root(path), os.environ.get("HOME")
-    if root and root != home:  # a repository of dotfiles is no project
+    if root := project_checkout(path):
         return root if os.path.isdir(os.path.join(root, ".git")) else checkouts(root)[0]
-    above = re.sub(r"/\.(\w+/)?worktrees/.*", "", path)  # where agents put the worktrees of a repository now gone
-    return path if above in (home, "") else above
+    above = re.sub(f"/{AGENTS_WORKTREES}.*", "", path)  # the repository may be gone
+    return path if above in (os.environ.get("HOME"), "") else above
 
 
 def _common_folder(root: str) -> str:

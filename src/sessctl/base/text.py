@@ -1,6 +1,7 @@
 """Making text safe and short enough to print."""
 
 import re
+from collections.abc import Iterable
 
 # Patterns are compiled on first use: most commands never meet a control character.
 _ESCAPES = (

@@ -1,13 +1,12 @@
 """What a session and its subagents changed."""
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import starmap
 
 from msgspec import Struct
 
-from sessctl.base.repositories import checkout_root
+from sessctl.base.repositories import project_checkout
 from sessctl.changes.combine import FileChange, combined
 from sessctl.changes.patches import Patch, parse_patch
 from sessctl.changes.project import Project
@@ -33,7 +32,8 @@ class SessionDiff:
         self.commands = 0
         """How many shell commands may have changed files."""
         self.has_rewound_edits = False
-        self.members = [transcript, *([] if transcript.is_external else _subagents(transcript, index))]
+        subagents = [] if transcript.is_external else index.subagents_of(transcript.session)
+        self.members = [transcript, *map(index.transcript, subagents)]
         self._index = index
         self._projects = _projects(self.members, index)
         timed = {key: (edit, member) for member in self.members for key, edit in self._edits(member)}
@@ -98,16 +98,12 @@ def _without_waiting_calls(messages: Iterator[Message]) -> Iterator[Message]:
     yield from () if has_results else calls
 
 
-def _subagents(transcript: Transcript, index: Index) -> list[Transcript]:
-    return list(map(index.transcript, index.subagents_of(transcript.session)))
-
-
 def _projects(members: list[Transcript], index: Index) -> list[Project]:
     """The session's repository, or else its folder; also as it was recorded, in case it has moved."""
     projects = []
     for cwd in dict.fromkeys(filter(None, (members[0].session.cwd, members[0].summary.cwd))):
-        root = None if "\0" in cwd else checkout_root(cwd)
-        projects.append(Project(root if root and root != os.environ.get("HOME") else cwd.replace("\0", "")))
+        root = None if "\0" in cwd else project_checkout(cwd)
+        projects.append(Project(root or cwd.replace("\0", "")))
         for member in members:
             projects[-1].learn_worktree(index, member.session, member.summary.hints)
     return projects

@@ -10,6 +10,7 @@ from msgspec import Struct
 from sessctl.base.errors import SessctlError, reason
 from sessctl.base.text import clip
 from sessctl.changes.patches import Patch, parse_patch
+from sessctl.providers.shared.edits import NO_FILE
 
 _OPTIONS = ("--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
@@ -45,12 +46,14 @@ class Git:
 
     def commit(self, revision: str) -> Commit:
         found = self._look_up([revision])[0]  # `:/text` takes no suffix, so a tag is followed in a second step
-        hash = self._look_up([f"{found[0]}^{{commit}}"])[0] if found[1:2] == ["tag"] else found
-        if hash[1:2] != ["commit"] or not re.fullmatch(_HASH, hash[0]):
+        if found[1:2] == ["tag"]:
+            found = self._look_up([f"{found[0]}^{{commit}}"])[0]
+        hash = found[0]
+        if found[1:2] != ["commit"] or not re.fullmatch(_HASH, hash):
             raise SessctlError(f"{clip(revision, 80)!r} is no commit of this repository; see: git log --oneline")
-        text = self._text("rev-list", "--max-count=1", "--format=%at%n%ct%n%P%n%s", hash[0], "--")
+        text = self._text("rev-list", "--max-count=1", "--format=%at%n%ct%n%P%n%s", hash, "--")
         _, authored, committed, parents, subject, *_ = [*text.split("\n"), ""]
-        return Commit(hash[0], int(authored or 0), int(committed or 0), subject, parents.split())
+        return Commit(hash, int(authored or 0), int(committed or 0), subject, parents.split())
 
     def existing(self, hashes: list[str]) -> list[str]:
         return [
@@ -64,7 +67,7 @@ class Git:
         patches = []
         for part in f"\n{text}".split("\ndiff --git "):
             if names := re.search(r"\n--- (.+?)\t?\n\+\+\+ (.+?)\t?\n", part):
-                patches.append(parse_patch(part, _unquoted(names[1] if names[2] == "/dev/null" else names[2])))
+                patches.append(parse_patch(part, _unquoted(names[1] if names[2] == NO_FILE else names[2])))
         return patches
 
     def origins(self, path: str, line: int | None) -> list[Origin]:
@@ -132,8 +135,6 @@ def _as_lines(names: list[str]) -> bytes:
 
 def _unquoted(path: str) -> str:
     """Git puts a name in quotes, with C's escapes, if it holds a quote, a backslash or a control character."""
-    return (
-        path[1:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
-        if path[:1] == '"'
-        else path
-    )
+    if not path.startswith('"'):
+        return path
+    return path[1:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")

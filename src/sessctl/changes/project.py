@@ -6,16 +6,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from sessctl.base.errors import SessctlError
-from sessctl.base.path_names import (
-    composed,
-    lies_in,
-    part_below,
-)
-from sessctl.base.repositories import checkout_root, checkouts, remotes
+from sessctl.base.path_names import composed, lies_in, part_below
+from sessctl.base.repositories import AGENTS_WORKTREES, checkout_root, checkouts, remotes
 from sessctl.index.index import Index
 from sessctl.index.session import Session
 
-_AGENTS_WORKTREE = r"\.(?:\w+/)?worktrees/[^/]+(?:/|$)"
+_AGENTS_WORKTREE = f"^{AGENTS_WORKTREES}[^/]+(?:/|$)"
 
 
 class Project:
@@ -37,7 +33,7 @@ class Project:
     def relative(self, path: str) -> str | None:
         """From the top of whichever worktree holds it, even a deleted one in a folder such as `.claude/worktrees`."""
         top = max((folder for folder in self.folders if lies_in(path, folder)), key=len, default=None)
-        return None if top is None else re.sub(f"^{_AGENTS_WORKTREE}", "", composed(part_below(path, top) or ""))
+        return None if top is None else re.sub(_AGENTS_WORKTREE, "", composed(part_below(path, top) or ""))
 
     def learn_folders(self, index: Index, sessions: Iterable[Session]) -> None:
         """Add the worktrees that sessions reached through a link, and deleted ones whose transcripts name this."""

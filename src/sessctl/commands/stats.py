@@ -25,8 +25,9 @@ from sessctl.commands.options import Common, JsonOutput
 from sessctl.history import History
 from sessctl.index.index import RefreshOptions
 from sessctl.selection.filters import Filters
+from sessctl.stats.members import days_asked_for, members
 from sessctl.stats.prices import Prices
-from sessctl.stats.totals import Stats, days_asked_for, members
+from sessctl.stats.totals import Stats
 from sessctl.views.json import as_lines, dumps, write_json
 from sessctl.views.output import Output
 

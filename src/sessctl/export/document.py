@@ -15,6 +15,10 @@ from sessctl.providers.shared.edits import LazyEdits
 from sessctl.views.calls import Change, call_summary, card_of, changes_in, edits_of
 from sessctl.views.format import local_time
 
+MOST_PARSED_CHARACTERS = 200_000
+"""A longer message is written as plain text, without being parsed as Markdown."""
+_SUMMARY_LENGTH = 100
+
 
 @dataclass(frozen=True)
 class Document:
@@ -22,6 +26,10 @@ class Document:
     agent: str
     messages: Iterable[Message]
     has_images: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.session.title or "Untitled session"
 
     def without_home(self) -> "Document":
         """With `~` for the home folder."""
@@ -85,11 +93,8 @@ def _in_strings(value: object, rewrite: Callable[[str], str]) -> object:
     return rewrite(value) if isinstance(value, str) else value
 
 
-_SUMMARY_LENGTH = 100
-
-
 def folded_label(message: Message, cwd: str | None) -> tuple[str, str]:
-    """A name, and a line about the content."""
+    """What stands for a message while it is folded: a name, and a line about its content."""
     if message.role == "tool":
         return one_line(message.name or "tool"), clip(call_summary(message, cwd), _SUMMARY_LENGTH)
     return message.role.title(), plural(message.text.strip().count("\n") + 1, "line")

@@ -9,17 +9,15 @@ from importlib.resources import files
 from markdown_it import MarkdownIt
 
 from sessctl.base.text import printable, squeeze
-from sessctl.export.document import Document, folded_label
+from sessctl.export.document import MOST_PARSED_CHARACTERS, Document, folded_label
 from sessctl.export.html_code import Highlighter
 from sessctl.export.html_outline import Outline, counts
 from sessctl.providers.model import Message
 from sessctl.providers.shared.images import rasters_in
-from sessctl.views.calls import Card, Change, card_of, outcome_of
+from sessctl.views.calls import TODO_MARKS, Card, Change, card_of, outcome_of
 from sessctl.views.syntax import language_of_fence
 
-_MOST_PARSED_CHARACTERS = 200_000
 _MOST_OPEN_DIFF_LINES = 40
-_TODO_MARKS = {"done": "✓", "active": "›", "pending": "○", "dropped": "×"}
 
 _START = """<!doctype html>
 <html>
@@ -45,7 +43,7 @@ _START = """<!doctype html>
 def render(document: Document) -> Iterator[str]:
     """The outline is written last, so that one reading is enough. The style sheet moves it to the front."""
     yield _START.format(
-        title=escape(document.session.title or "Untitled session"),
+        title=escape(document.title),
         style=files(__package__).joinpath("page.css").read_text(encoding="utf-8"),
         facts="".join(f"<dt>{label}</dt><dd>{escape(value)}</dd>" for label, value in document.facts()),
         image_policy="; img-src data:" if document.has_images else "",
@@ -86,7 +84,7 @@ class _Page:
 
     def _prose(self, text: str, anchor: str = "") -> str:
         text = printable(text)
-        body = self._markdown.render(text) if len(text) <= _MOST_PARSED_CHARACTERS else f"<pre>{escape(text)}</pre>"
+        body = self._markdown.render(text) if len(text) <= MOST_PARSED_CHARACTERS else f"<pre>{escape(text)}</pre>"
         return f'<div class="text" dir="auto"{anchor}>{body}</div>\n'
 
     def _fenced(self, code: str, language: str, _: str) -> str:
@@ -94,7 +92,7 @@ class _Page:
 
     def _card(self, card: Card, call: Message, anchor: str) -> str:
         items = "".join(
-            f'<li class="{todo.state}"><i>{_TODO_MARKS[todo.state]}</i> {escape(squeeze(todo.wording))}</li>'
+            f'<li class="{todo.state}"><i>{TODO_MARKS[todo.state]}</i> {escape(squeeze(todo.wording))}</li>'
             for todo in card.todos
         )
         if items and not card.summary:

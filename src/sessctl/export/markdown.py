@@ -11,14 +11,13 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 from sessctl.base.text import printable
-from sessctl.export.document import Document, folded_label
+from sessctl.export.document import MOST_PARSED_CHARACTERS, Document, folded_label
 from sessctl.providers.model import Message
 from sessctl.views.calls import card_of, outcome_of
 
 _PARSER = MarkdownIt("commonmark").enable("table")
 _PARSER.core.ruler.disable("inline")  # the text within a block is parsed only where it may hold HTML or a link
 _PARSER.validateLink = lambda url: True  # type: ignore[method-assign]
-_MOST_PARSED_CHARACTERS = 200_000
 _SCRIPT_LINK = r"(?i)\s*(?:javascript|vbscript|data):"
 _SUSPECT_INLINE = r"<|!\[|\]\((?!/|https?:)"
 """What may be HTML, an image, or a link that leads neither to a path nor to a web page."""
@@ -28,7 +27,7 @@ _PLAIN_LINE = r"\[(?:[^\n<!\]]|!(?!\[)|\](?![(:]))*+"
 
 
 def render(document: Document) -> Iterator[str]:
-    yield f"# {plain(document.session.title or 'Untitled session')}\n\n"
+    yield f"# {plain(document.title)}\n\n"
     yield "".join(f"- **{label}:** {plain(value)}\n" for label, value in document.facts())
     for turn, message in document.turns():
         if turn:
@@ -67,7 +66,7 @@ def prose(text: str) -> str:
     text = printable(text).strip("\n")
     if not re.search(r"(?m)[<\]]|```|~~~|^ *(?:#|[-=]+[ \t]*$)", text):
         return text
-    if len(text) <= _MOST_PARSED_CHARACTERS:
+    if len(text) <= MOST_PARSED_CHARACTERS:
         if re.fullmatch(_PLAIN_LINE, text):
             return text
         without_html = text.replace("<", "‹")
@@ -121,10 +120,8 @@ def _is_harmless(blocks: _Blocks) -> bool:
     suspects = (token.content for token in tokens if token.type == "inline" and re.search(suspect, token.content))
     inline = (token for text in suspects for token in _PARSER.inline.parse(text, _PARSER, blocks.definitions, []))
     for token in chain(tokens, inline):
-        if token.type in ("html_block", "html_inline", "image") or re.match(
-            _SCRIPT_LINK, str(token.attrs.get("href", ""))
-        ):
-            return False
-        if token.tag in ("h1", "h2") and token.level == 0:
+        is_script_link = "href" in token.attrs and re.match(_SCRIPT_LINK, str(token.attrs["href"]))
+        is_our_heading = token.tag in ("h1", "h2") and token.level == 0
+        if token.type in ("html_block", "html_inline", "image") or is_script_link or is_our_heading:
             return False
     return len(tokens) >= 3 and tokens[-2].content == _END and tokens[-2].level == 1

@@ -19,8 +19,8 @@ from sessctl.index.index import Index
 from sessctl.index.session import Session
 from sessctl.index.transcript import UnreadableError
 from sessctl.providers.titles import gist
+from sessctl.stats.members import dated
 from sessctl.stats.prices import Prices
-from sessctl.stats.totals import dated
 
 _QUOTED_CHARACTERS = 4000
 _LENGTH = 300

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, cached_property, partial
 
@@ -11,67 +11,13 @@ from sessctl.base.path_names import comparable
 from sessctl.base.paths import with_tilde
 from sessctl.base.repositories import project_of
 from sessctl.base.text import one_line
-from sessctl.base.times import to_local
-from sessctl.index.index import Index
-from sessctl.index.session import HIDDEN_KINDS, Session
+from sessctl.index.session import Session
 from sessctl.index.summary import Activity
-from sessctl.selection.filters import Filters, narrows, session_test
-from sessctl.selection.when import parse_when
+from sessctl.stats.members import Member
 from sessctl.stats.prices import Cost, Prices, added
 
-Member = tuple[int | None, Session, Session, list[Activity]]
-"""A session to add up: the row that it counts under (if any), its topmost parent, itself, and its own activity."""
-
-
-def members(index: Index, filters: Filters) -> Iterator[Member]:
-    sessions, apart = list(index.sessions()), filters.hidden
-    chosen, within = _chosen(index, filters), _window(filters)
-    for row, (session, root) in enumerate(zip(sessions, index.root_rows, strict=True)):
-        if chosen is None or row in chosen or root in chosen:
-            owner, uses = sessions[root], index.activity(session)
-            if within and uses:
-                uses = [use for use in uses if within(use.start)]
-                if not uses:  # it was used before and after, but not in between
-                    continue
-            yield row if apart else None if owner.kind in HIDDEN_KINDS else root, owner, session, dated(uses, session)
-
-
-def dated(uses: list[Activity], session: Session) -> list[Activity]:
-    """Where a store has no times, all use counts when the session was last active."""
-    for use in uses:
-        use.start = use.start or session.updated[:16]
-    return uses
-
-
-def _chosen(index: Index, filters: Filters) -> set[int] | None:
-    if not narrows(filters):
-        return None
-    filters.hidden = True  # what lists leave out still costs tokens and disk
-    passes = session_test(filters, index)
-    return {row for row, session in enumerate(index.sessions()) if passes(session)}
-
-
-def _window(filters: Filters) -> Callable[[str], bool] | None:
-    """A test of whether a quarter of an hour overlaps --since and --until. None if neither is given."""
-    if filters.since is None and filters.until is None:
-        return None
-    since = "" if filters.since is None else parse_when(filters.since, end_of_day=False)
-    since = since and f"{since[:14]}{int(since[14:16]) // 15 * 15:02}"
-    until = "9999" if filters.until is None else parse_when(filters.until, end_of_day=True)
-    return lambda start: not start or since <= start <= until
-
-
-def days_asked_for(filters: Filters) -> tuple[date | None, date | None]:
-    """The local days of --since and --until."""
-    since, until = (
-        None if text is None else to_local(parse_when(text, end_of_day=is_end)).date()
-        for text, is_end in ((filters.since, False), (filters.until, True))
-    )
-    return since, until
-
-
 _PERIODS = ("day", "week", "month")
-TOKEN_KINDS = ("input", "output", "cache_read", "cache_write")
+_TOKEN_KINDS = ("input", "output", "cache_read", "cache_write")
 
 
 class Total:
@@ -93,7 +39,7 @@ class Total:
 
     @cached_property
     def tokens(self) -> list[int]:
-        """In the order of `TOKEN_KINDS`."""
+        """In the order of `_TOKEN_KINDS`."""
         return list(map(sum, zip((0, 0, 0, 0), *[part.tokens for part in self.parts or self.uses], strict=False)))
 
     @cached_property
@@ -106,7 +52,7 @@ class Total:
         self.bytes += size
 
     def as_object(self) -> dict[str, object]:
-        tokens = dict(zip(TOKEN_KINDS, self.tokens, strict=True))
+        tokens = dict(zip(_TOKEN_KINDS, self.tokens, strict=True))
         counts = {"sessions": self.sessions, "messages": self.messages, "tokens": tokens, "bytes": self.bytes}
         return counts | {"cost": self.cost.dollars, "unpriced": self.cost.unpriced}
 

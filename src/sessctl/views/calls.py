@@ -12,6 +12,9 @@ from sessctl.providers.shared.edits import NO_FILE
 from sessctl.providers.shared.lookups import text_at
 from sessctl.providers.shared.plans import Question, Todo, TodoList, plan_in, questions_in, writes_todo_list
 
+TODO_MARKS = {"done": "✓", "active": "›", "pending": "○", "dropped": "×"}
+_MOST_SUMMARY_CHARACTERS = 2000
+
 
 class Card(NamedTuple):
     """A call that speaks to the person. It has either Markdown or to-do items."""
@@ -108,14 +111,12 @@ def changes_in(edits: Iterable[Edit], cwd: str | None) -> list[Change]:
     return changes
 
 
-_MOST_CHARACTERS = 2000
-
-
 def call_summary(call: Message, cwd: str | None) -> str:
     """Its command, the files that it changed, or the first line of its input."""
     if call.command:
-        return squeeze(call.command[:_MOST_CHARACTERS])
-    subjects = call.files or [call.text[:_MOST_CHARACTERS].strip().removeprefix("*** Begin Patch\n").partition("\n")[0]]
+        return squeeze(call.command[:_MOST_SUMMARY_CHARACTERS])
+    start = call.text[:_MOST_SUMMARY_CHARACTERS].strip().removeprefix("*** Begin Patch\n")
+    subjects = call.files or [start.partition("\n")[0]]
     return squeeze(", ".join(shown_path(subject, cwd) for subject in subjects))
 
 

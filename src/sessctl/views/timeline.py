@@ -11,7 +11,7 @@ from sessctl.base.text import one_line, plural, squeeze
 from sessctl.base.times import to_utc
 from sessctl.providers.model import Message
 from sessctl.providers.shared.plans import Todo
-from sessctl.views.calls import Card, call_summary, card_of, changes_in, edits_of, outcome_of
+from sessctl.views.calls import TODO_MARKS, Card, call_summary, card_of, changes_in, edits_of, outcome_of
 from sessctl.views.format import (
     BLUE,
     BOLD,
@@ -34,14 +34,13 @@ from sessctl.views.sessions import branch_of, directory_of, live_state, title_of
 
 if TYPE_CHECKING:
     from sessctl.index.transcript import Transcript
-    from sessctl.providers.model import Message
     from sessctl.search.snippets import Findable
 
 _PIPED_CALL_WIDTH = 200
 _INDENT = "  "
 """Only the heading of a turn starts at the margin, so no message can pass for one."""
 _PREVIEWED_DIFF_LINES = 12
-_TODO_MARKS = {"done": ("✓", GREEN), "active": ("›", YELLOW), "pending": ("○", ""), "dropped": ("×", DIM)}
+_TODO_COLOURS = {"done": GREEN, "active": YELLOW, "pending": "", "dropped": DIM}
 
 
 class Timeline:
@@ -96,9 +95,10 @@ class Timeline:
         """`whole_calls` has the numbers of the calls to show in full. `short_diffs` adds the start of other edits."""
         for is_run, group in groupby(messages, lambda message: fold_calls and message.role == "tool"):
             if is_run:
-                yield from self._run(list(group))
-            for message in () if is_run else group:
-                yield from self._message(message, message.n in whole_calls, short_diffs)
+                yield from self._folded_calls(list(group))
+            else:
+                for message in group:
+                    yield from self._message(message, message.n in whole_calls, short_diffs)
 
     def late_failure(self, call: Message) -> str:
         """The line that says that a call has failed, when the call was printed while it still ran."""
@@ -119,11 +119,8 @@ class Timeline:
             yield self._call(message, card)
             body = self._card(card, whole) if card else self._input(message, whole, short_diffs)
         elif role == "output":
-            body = (
-                self._prose.lines(message.text, RED if message.failed else DIM, is_code=True)
-                if message.text.strip()
-                else ()
-            )
+            colour = RED if message.failed else DIM
+            body = self._prose.lines(message.text, colour, is_code=True) if message.text.strip() else ()
         elif role == "thinking":
             body = self._prose.lines(f"(thinking) {message.text}", f"{DIM};{ITALIC}")
         else:
@@ -170,7 +167,7 @@ class Timeline:
         known = {(todo.wording, todo.state) for todo in self._todos} if not (whole or self._terms) else ()
         self._todos = card.todos if card.summary else self._todos
         for todo in (todo for todo in card.todos if (todo.wording, todo.state) not in known):
-            mark, colour = _TODO_MARKS[todo.state]
+            mark, colour = TODO_MARKS[todo.state], _TODO_COLOURS[todo.state]
             lines = wrap(prose.mark(squeeze(todo.wording)), self._width - 6 if self._width else 1 << 30)
             for number, line in enumerate(lines):
                 text = prose.styled(line, DIM if todo.state in ("done", "dropped") else "")
@@ -205,7 +202,7 @@ class Timeline:
         hidden = [term for term in self._terms if term.spans(text, 1) and not term.spans(shown, 1)]
         return self._prose.lines(snippet(call.text, hidden), is_code=True) if hidden else ()
 
-    def _run(self, calls: list[Message]) -> Iterator[str]:
+    def _folded_calls(self, calls: list[Message]) -> Iterator[str]:
         if len(calls) == 1:
             yield from self._message(calls[0], whole=False)
             return

@@ -40,6 +40,10 @@ _CODE = (
     r"[(\[{<*&!=>|?~\\-].*|[A-Za-z_$@][\w.:?!$>-]*[(\[<{](?!\d+[A-Za-z]).*|[$@]?[A-Za-z_]\w*(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*)+\W*"
     r"|[A-Za-z_]+(?:[)\]}].*|[^\w!]*)"
 )
+_LETTERS_AND_SIGNS = r"(?=.*[A-Za-z])(?=.*(?:[0-9]|\w[!@#$%^&*]\w))[!-~]{6,}"
+_VERSION_OR_STANDARD = (
+    r"(?i)v?[\d.:/-]+[a-z-]{0,12}|(?:sha|md|aes|[hre]s|base|utf|argon|pbkdf|oauth|ed|x|ipv|http)-?\d+[\w-]*\W*"
+)
 
 
 class Secret(NamedTuple):
@@ -85,11 +89,5 @@ def looks_like_code(value: str) -> bool:
 
 def looks_chosen(value: str) -> bool:
     """Letters with digits or signs, as people make up passwords, and no word, version or size."""
-    return re.fullmatch(
-        r"(?=.*[A-Za-z])(?=.*(?:[0-9]|\w[!@#$%^&*]\w))[!-~]{6,}", value[:JUDGED_LENGTH]
-    ) is not None and (
-        not re.fullmatch(
-            r"(?i)v?[\d.:/-]+[a-z-]{0,12}|(?:sha|md|aes|[hre]s|base|utf|argon|pbkdf|oauth|ed|x|ipv|http)-?\d+[\w-]*\W*",
-            value,
-        )
-    )
+    is_mixed = re.fullmatch(_LETTERS_AND_SIGNS, value[:JUDGED_LENGTH]) is not None
+    return is_mixed and not re.fullmatch(_VERSION_OR_STANDARD, value)
