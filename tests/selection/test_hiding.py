@@ -51,6 +51,12 @@ def test_hidden_sessions_leave_lists_and_searches(home, sessions):
         assert "what the settings hide" in home.run(command, "script", status=1).stderr
 
 
+def test_tab_offers_a_hidden_session_only_once_its_id_is_begun(home, sessions):
+    own, run, _ = sessions
+    assert home.out("__complete", "show", "") == f"{own.id[:8]}\twalrus by hand\n"
+    assert "walrus by script" in home.out("__complete", "show", run.id[:2])
+
+
 def test_an_audit_looks_into_hidden_sessions(home, sessions):
     for session in sessions:
         session.reply("DB_PASSWORD=hunter22x")

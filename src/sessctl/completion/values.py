@@ -1,14 +1,14 @@
 """The values that a parameter can take, going by its name and its placeholder in the help."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 from sessctl.base.roles import ROLES
 from sessctl.history import History
 from sessctl.index.index import RefreshOptions, parse_row
 from sessctl.index.session import HIDDEN_KINDS, STATES, Session
 from sessctl.providers.registry import all_agents
-from sessctl.selection.resolve import split_provider
+from sessctl.selection.resolve import hidden_by, split_provider
 from sessctl.settings.settings import load_settings
 
 Offers = Iterable[tuple[str, str]]
@@ -107,7 +107,11 @@ def _fitting(history: History, word: str) -> Iterator[tuple[str, str]]:
     key = key[:-1]
     lead = word.removesuffix(key)
     in_json = key.replace("\\", "\\\\").replace('"', '\\"').encode(errors="replace")
-    for session in _holding(history, b'":"' + in_json):
+    sessions = _holding(history, b'":"' + in_json)
+    if not key:  # one that the settings hide is offered only once its id or name is begun
+        settings = history.settings
+        sessions = filterfalse(hidden_by(settings.hidden_dirs, scripted=settings.hides_scripted), sessions)
+    for session in sessions:
         if session.kind not in HIDDEN_KINDS and provider in (None, session.provider):
             forms = (session.short, session.name, session.id)
             if form := next((form for form in forms if form and form.startswith(key)), None):
