@@ -72,7 +72,7 @@ def _mutate_markdown(data, random):
     new = random.choice(
         [[], lines[other : other + 3], [random.choice(MARKDOWN) + rest], [mutate(lines[start], random)]]
     )
-    lines[start : start + random.choice([0, 1, 3])] = new * random.choice([1, 1, 1, 1, 1, 1, 2, 2, 2, 300])
+    lines[start : start + random.choice([0, 1, 3])] = new * random.choice([1, 1, 1, 1, 1, 1, 2, 2, 2, 30])
     return b"\n".join(lines)
 
 

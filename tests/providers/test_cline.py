@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from support.published import APP, MS, calls, document, text, timeline, tokens
 
 EXTENSIONS = f"{APP}/Code/User/globalStorage"
@@ -63,3 +64,22 @@ def test_a_task_without_the_record_of_its_panel(home):
         ("assistant", "Renamed."),
     ]
     assert [(s["cwd"], s["updated"]) for s in home.json("ls")] == [("/work/app", "2026-05-28T20:26:40Z")]
+
+
+@pytest.mark.parametrize("extension", ["saoudrizwan.claude-dev", "rooveterinaryinc.roo-cline"])
+def test_a_refusal_in_the_panel_is_known_from_the_next_request(home, extension):
+    task, is_cline = f"{EXTENSIONS}/{extension}/tasks/task0001", extension.startswith("saoudrizwan")
+    request = {"request": "[write_to_file for 'b.py'] Result:\nThe user denied this operation."} if is_cline else {}
+    shown = [
+        {"say": "text", "text": "go"},
+        *({"ask": "tool", "text": json.dumps({"tool": "newFileCreated", "path": path})} for path in ("/a.py", "/b.py")),
+        {"say": "user_feedback", "text": "not that one"},
+        {"say": "api_req_started", "text": json.dumps(request)},
+    ]
+    result = {"type": "tool_result", "content": '{"status":"denied","feedback":"not that one"}'}
+    sent = [] if is_cline else [{"role": "user", "ts": MS + 9, "content": [result]}]
+    document(home, f"{task}/ui_messages.json", [entry | {"ts": MS + number} for number, entry in enumerate(shown)])
+    document(home, f"{task}/api_conversation_history.json", sent)
+    _, made, refused, reason = home.messages("task0001", "--in", "user,tool")
+    assert (made["files"], refused["files"], refused["refused"]) == (["/a.py"], [], True)
+    assert (reason["text"], reason["call"]) == ("not that one", refused["call"])

@@ -33,3 +33,10 @@ def test_a_damaged_list_of_projects_keeps_their_sessions(home):
     build(home).write_text('{"proj')
     assert home.ids() == [ONE]
     assert "projects.json" in report(home, "crush")["unreadable"][0]["reason"]
+
+
+def test_the_persons_own_command_is_kept(home):
+    build(home)
+    part = {"type": "shell_command", "data": {"command": "ls", "output": "a.py"}}
+    Tables(home.path / "data/crush.db", "").add("messages", session_id=ONE, role="user", parts=[part], created_at=START)
+    assert [(m["role"], m["text"]) for m in home.messages(ONE, "--all")[-2:]] == [("system", "!ls"), ("output", "a.py")]

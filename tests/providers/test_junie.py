@@ -61,3 +61,12 @@ def test_other_tools_and_bad_input(home):
     calls = home.messages(ID, "--in", "tool")
     assert ([call["name"] for call in calls], calls[1]["input"]) == (["ViewFiles", "idea/search"], {"query": "all"})
     assert report(home, "junie")["skipped_lines"] == 1
+
+
+def test_an_answer_carries_its_question(home):
+    asked = shown("AskRequestUpdated", "q", askRequest={"question": "Which?"}, status="IN_PROGRESS")
+    write_lines(home, EVENTS, PROMPT, asked, {"kind": "UserResponseEvent", "prompt": "Redis"})
+    assert [(m["text"], m.get("call")) for m in home.messages(ID, "--in", "user")] == [
+        ("build it", None),
+        ("Redis", "q"),
+    ]

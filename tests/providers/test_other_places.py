@@ -214,6 +214,24 @@ def test_vibe_3_is_live_while_it_holds_its_lock(home):
         assert home.session(ID)["live"]
 
 
+def test_a_refusal_and_an_answer_in_vibe_3(home):
+    denied = {"status": "failed", "error": {"code": "tool_denied", "message": "outside the project"}}
+    answered = {"status": "completed", "output": {"structured_content": {"answers": [{"answer": "Redis"}]}}}
+    effects = [
+        {"type": "effect", "id": name, "detail": {"toolName": name, "input": {"path": "a"}}, "state": state}
+        for name, state in (("write_file", denied), ("ask_user_question", answered))
+    ]
+    vibe_session(home, [said("user", "build", "u"), *effects])
+    assert [call.get("refused") for call in home.messages(ID, "--in", "tool")] == [True, None]
+    assert home.texts(ID, "user") == ["build", "Redis"]
+
+
+def test_a_vibe_snapshot_of_the_wrong_shape_is_named(home):
+    vibe_session(home, [said("user", "build", "u")])
+    document(home, f"{VIBE}/generations/{7:016}/manifest.json", {"snapshot_sequence": [7]})
+    assert "its snapshot is damaged" in home.out("scan")
+
+
 def test_a_vibe_session_of_a_later_format_is_named(home):
     vibe_session(home, [said("user", "build", "u")])
     document(home, f"{VIBE}/CURRENT", {"store_format": "mistral.vibe.unified-session-store/v2"})

@@ -108,6 +108,13 @@ def test_continue(home):
     assert (calls(home, ID), home.texts(ID, "output")) == ([(["/work/app/a.ts"], False)], ["edited"])
 
 
+def test_the_summaries_of_amp_and_continue_are_marked(home):
+    amp_thread(home, [{"role": "info", "content": [{"type": "summary", "summary": {"summary": "So far."}}]}])
+    item = {"message": {"role": "assistant", "content": "So far."}, "conversationSummary": "So far."}
+    document(home, f".continue/sessions/{OTHER_ID}.json", {"history": [item]})
+    assert timeline(home, f"T-{ID}") == timeline(home, OTHER_ID) == [("system", "So far.")]
+
+
 def droid_records(cwd, **header):
     patch = {"type": "tool_use", "name": "ApplyPatch", "input": {"input": "*** Begin Patch\n*** Add File: b.ts\n+1"}}
     prompt = [

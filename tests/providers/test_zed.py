@@ -88,4 +88,9 @@ def test_a_damaged_thread_costs_only_itself(home, store, data):
     add(store, prompt({"Text": "go"}))
     add(store, id=TWO, data=data)
     assert home.texts(ONE, "user") == ["go"]
-    assert report(home, "zed")["unreadable"]
+    assert ["unexpected content" in fault["reason"] for fault in report(home, "zed")["unreadable"]] == [False]
+
+
+def test_a_command_that_may_not_leave_the_sandbox_was_refused(home, store):
+    add(store, prompt({"Text": "go"}), call("terminal", {"command": "make"}, "Command cancelled: user denied it"))
+    assert [message["refused"] for message in home.messages(ONE, "--in", "tool")] == [True]

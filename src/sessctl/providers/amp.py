@@ -24,21 +24,34 @@ class Amp(FilePerSession):
         for tree in objects_at(thread, "env", "initial", "trees")[:1]:
             facts.cwd = path_of(tree.get("uri"))
             facts.on_branch((text_at(tree, "repository", "ref") or "").removeprefix("refs/heads/"))
-        return converted(listed_records(thread, "messages"), lambda message: _messages(message, facts), facts)
+        edits: set[str | None] = set()
+        return converted(listed_records(thread, "messages"), lambda message: _messages(message, facts, edits), facts)
 
 
-def _messages(message: Json, facts: Facts) -> Iterator[Message]:
+def _messages(message: Json, facts: Facts, edits: set[str | None]) -> Iterator[Message]:
+    """`edits` gathers the ids of the calls that change files."""
     time = time_at(message, "meta", "sentAt") or time_at(message, "usage", "timestamp")
     if usage := message.get("usage"):
         facts.model = text_at(usage, "model") or facts.model
         facts.charge(time, *(count_at(usage, key) for key in _TOKENS))
-    refused = set()
+    if at(message, "source", "type") == "course-correction":  # written by a second model
+        message["role"] = "system"
+    runs = {text_at(block, "toolUseID"): _unpack_run(block) for block in objects_at(message, "content")}
     for block in objects_at(message, "content"):
-        if run := object_at(block, "run"):
-            block["content"] = run.get("result") or run.get("error") or run.get("reason")
-            block["is_error"] = run.get("status") == "error" or at(run, "result", "exitCode")
-            if run.get("status") == "rejected-by-user":
-                refused.add(text_at(block, "toolUseID"))
+        if summary := text_at(block, "summary", "summary"):
+            yield Message("system", summary, time, is_summary=True)
     for said in chat_messages(message, time, facts.cwd):
-        said.refused |= said.role == "output" and said.call in refused
-        yield said
+        status = runs.get(said.call) if said.role == "output" else None
+        said.refused |= status == "rejected-by-user" or (status == "cancelled" and said.call in edits)
+        if said.files:
+            edits.add(said.call)
+        if status != "blocked-on-user":
+            yield said
+
+
+def _unpack_run(block: Json) -> str | None:
+    """Give a result the fields that it has in Anthropic's shape. Returns its status."""
+    if run := object_at(block, "run"):
+        block["content"] = run.get("result") or run.get("error") or run.get("reason")
+        block["is_error"] = run.get("status") == "error" or at(run, "result", "exitCode")
+    return text_at(run, "status")

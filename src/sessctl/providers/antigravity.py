@@ -6,15 +6,18 @@ from contextlib import suppress
 
 import orjson
 
-from sessctl.providers.model import Facts, Link, Message, Source
+from sessctl.providers.model import Facts, Link, Source
 from sessctl.providers.provider import LineReader, LinkInput
 from sessctl.providers.shared.calls import any_call
 from sessctl.providers.shared.lookups import objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession
 from sessctl.providers.shared.prompts import unwrapped
+from sessctl.providers.shared.results import tool_result
 from sessctl.stores.jsonl import Json, read_objects
 
 _MODEL_CHOICE = re.compile(r"`Model Selection` from [^\n]{1,80}? to ([^\n]{1,80}?)\.(?:\s|$)")
+_DENIED = re.compile(r"(?:\w+ At: .*\n)*\s*Encountered error in step execution: user denied permission")
+_BEFORE_REASON = "The following instruction was provided by the user as an alternative:"
 
 
 class StepReader(LineReader[Json]):
@@ -35,7 +38,9 @@ class StepReader(LineReader[Json]):
         elif record.get("source") == "MODEL":
             call = self.unanswered.pop(0) if self.unanswered else None
             failed = record.get("status") == "ERROR" or "The command failed with exit code" in content[:300]
-            self.out.append(Message("output", content, self.time, call=call, failed=failed))
+            refused = bool(_DENIED.match(content))
+            typed = content.partition(_BEFORE_REASON)[2].strip() if refused else None
+            self.out += tool_result(content, call, self.time, failed=failed, refused=refused, typed=typed)
         else:
             self.say("system", content)
 

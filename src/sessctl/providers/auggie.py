@@ -11,7 +11,7 @@ from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at
 from sessctl.providers.shared.per_file import FilePerSession
 from sessctl.providers.shared.prompts import Parts, marked, split_prompt
 from sessctl.providers.shared.records import converted, listed_records, read_rewritten
-from sessctl.providers.shared.results import is_question, tool_result
+from sessctl.providers.shared.results import Answers, tool_result
 from sessctl.stores.jsonl import Json
 
 _TOOL_USE = 5  # the node that announces a call has a `tool_use` too
@@ -38,8 +38,7 @@ class Auggie(FilePerSession):
             facts.parts += subagents
             if parent := text_at(session, "parentConversationId"):
                 facts.kind, facts.parent = "subagent", parent
-        questions: set[str | None] = set()
-        return converted(history, lambda entry: _messages(entry, facts, questions), facts)
+        return Answers().added_to(converted(history, lambda entry: _messages(entry, facts), facts))
 
 
 def _folders(history: list[Json]) -> Iterator[str]:
@@ -49,7 +48,7 @@ def _folders(history: list[Json]) -> Iterator[str]:
                 yield from filter(None, [first_text(folder, "repository_root", "folder_root")])
 
 
-def _messages(entry: Json, facts: Facts, questions: set[str | None]) -> Iterator[Message]:
+def _messages(entry: Json, facts: Facts) -> Iterator[Message]:
     exchange, time = entry["exchange"], time_at(entry, "finishedAt")
     request, response = objects_at(exchange, "request_nodes"), objects_at(exchange, "response_nodes")
     summary = "".join(text_at(node, "history_summary_node", "summary_text") or "" for node in request)
@@ -58,23 +57,21 @@ def _messages(entry: Json, facts: Facts, questions: set[str | None]) -> Iterator
         return
     if summary:
         yield Message("system", summary, time, is_summary=True)
-    yield from _request(exchange, request, time, questions)
+    yield from _request(exchange, request, time)
     facts.model = text_at(exchange, "model_id") or facts.model
     for node in response:
         yield from spoken("thinking", first_text(object_at(node, "thinking"), "content", "summary"), time)
     yield from spoken("assistant", exchange.get("response_text"), time)
     for use in (node["tool_use"] for node in response if node.get("type") == _TOOL_USE):
-        yield (call := _call(use, time, facts.cwd))
-        if is_question(call.name):
-            questions.add(call.call)
+        yield _call(use, time, facts.cwd)
     for usage in [node["token_usage"] for node in response if node.get("token_usage")][-1:]:
         facts.charge(time, *(count_at(usage, key) for key in _TOKENS))
 
 
-def _request(exchange: Json, nodes: list[Json], time: str | None, questions: set[str | None]) -> Iterator[Message]:
+def _request(exchange: Json, nodes: list[Json], time: str | None) -> Iterator[Message]:
     for result in filter(None, (object_at(node, "tool_result_node") for node in nodes)):
         output, call = text_at(result, "content") or "", text_at(result, "tool_use_id")
-        yield from tool_result(output, call, time, failed=bool(result.get("is_error")), is_answer=call in questions)
+        yield from tool_result(output, call, time, failed=bool(result.get("is_error")))
     texts = list(filter(None, (text_at(node, "text_node", "content") for node in nodes)))
     parts: Parts = []
     for text in texts or [text_at(exchange, "request_message") or ""]:

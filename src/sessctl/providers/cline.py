@@ -6,25 +6,26 @@ it has times, keeps typed text apart, and is never condensed.
 """
 
 import os
+import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 
 from sessctl.base.path_names import absolute
 from sessctl.providers.model import Facts, Message, Role, Source
 from sessctl.providers.shared.blocks import chat_messages, spoken, spoken_with_images
-from sessctl.providers.shared.calls import shell_call, tool_call, unpacked
+from sessctl.providers.shared.calls import shell_call, text_of, tool_call, unpacked
 from sessctl.providers.shared.combined import Combined
-from sessctl.providers.shared.lookups import count_at, objects_at, text_at, time_at
+from sessctl.providers.shared.lookups import at, count_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession, sidecar
-from sessctl.providers.shared.prompts import split_prompt, unwrapped
+from sessctl.providers.shared.prompts import Parts, split_prompt, unwrapped
 from sessctl.providers.shared.records import converted, listed_records, read_optional, read_rewritten
+from sessctl.providers.shared.results import is_question, tool_result
 from sessctl.stores.files import StoreError
 from sessctl.stores.jsonl import Json
 from sessctl.stores.scan import FileStat, stamp
 
 _ROLES: dict[str, Role] = {
-    "task": "user",
-    "user_feedback": "user",
     "text": "assistant",
     "completion_result": "assistant",
     "reasoning": "thinking",
@@ -32,6 +33,14 @@ _ROLES: dict[str, Role] = {
     "subtask_result": "system",
 }
 _EDITS = ("editedExistingFile", "newFileCreated", "appliedDiff", "insertContent", "searchAndReplace", "fileDeleted")
+_NOTICE_ROLES = ("system", "status", "error")
+_NOTICE_KINDS = (
+    "auto_compaction", "manual_compaction", "compaction_budget_emergency", "completion_reminder",
+    "loop_detection_notice", "mistake_stop_notice", "recovery_notice",
+)  # fmt: skip
+_INJECTED = ("[TASK RESUMPTION]", "The user approved switching to act mode.")
+_CALLS = ("command", "tool", "use_mcp_server")
+_DENIED = re.compile(r'(?:\A|\] Result:\s+)(?:The user denied this operation|\{"status":"denied")')
 _TYPED_TAGS = ("task", "user_message", "feedback", "answer")
 
 
@@ -58,14 +67,30 @@ def _cli_messages(message: Json, facts: Facts) -> Iterator[Message]:
         read, written = count_at(used, "cacheReadTokens"), count_at(used, "cacheWriteTokens")
         uncached = max(count_at(used, "inputTokens") - read - written, 0)
         facts.charge(time, uncached, count_at(used, "outputTokens"), read, written)
+    if summary := text_at(message, "metadata", "summary"):
+        yield Message("system", summary, time, is_summary=True)
+        return
+    if at(message, "metadata", "displayRole") in _NOTICE_ROLES or at(message, "metadata", "kind") in _NOTICE_KINDS:
+        message["role"] = "system"
+    questions = set()
     for block in objects_at(message, "content"):
         if any(part.get("success") is False for part in objects_at(block, "content")):
             block["is_error"] = True
-    return chat_messages(message, time, facts.cwd, split=_split_in_cli)
+        elif block.get("is_error"):
+            block["content"] = text_at(unpacked(block.get("content")), "error") or block.get("content")
+        elif is_question(block.get("name")):
+            questions.add(text_at(block, "tool_use_id"))
+    for said in chat_messages(message, time, facts.cwd, split=_split_in_cli):
+        if said.role == "output" and said.call in questions:  # the whole result is the answer
+            yield from tool_result(said.text, said.call, time, typed=said.text)
+        else:
+            yield said
 
 
-def _split_in_cli(text: str) -> list[tuple[Role, str]]:
-    return unwrapped(text, "user_input") or unwrapped(text, "user_command") or split_prompt(text)
+def _split_in_cli(text: str) -> Parts:
+    wrapped = unwrapped(text, "user_input") or unwrapped(text, "user_command") or [("user", text)]
+    parts = [part for role, text in wrapped for part in (split_prompt(text) if role == "user" else [(role, text)])]
+    return [("system" if text.startswith(_INJECTED) else role, text) for role, text in parts]
 
 
 class ClineTasks(FilePerSession):
@@ -89,6 +114,7 @@ class ClineTasks(FilePerSession):
             if shown[0].get("say") == "text":
                 shown[0]["say"] = "task"
             is_fork = not os.path.basename(extension).startswith(("saoudrizwan.", "data"))
+            _mark_refusals(shown, objects_at(read_optional(source.path)) if is_fork else [])
             return converted(shown, _Panel(facts, input_includes_cache=is_fork).messages, facts)
         sent = read_rewritten(source.path)
         if not isinstance(sent, list):
@@ -96,24 +122,52 @@ class ClineTasks(FilePerSession):
         return converted(sent, lambda m: chat_messages(m, time_at(m, "ts"), facts.cwd, split=_split_in_task), facts)
 
 
+def _mark_refusals(shown: list[Json], sent: list[Json]) -> None:
+    """The panel does not record a refusal, but the next request tells the model of it.
+
+    Cline copies each request into the panel's record. The forks have it only among the messages that were `sent`.
+    """
+    requests = [(entry, [text_at(unpacked(entry.get("text")), "request")]) for entry in shown if _is_request(entry)]
+    for message in (message for message in sent if message.get("role") == "user"):
+        requests.append((message, [text_of(b.get("text") or b.get("content")) for b in objects_at(message, "content")]))
+    asked = [entry for entry in shown if entry.get("ask") in _CALLS]
+    for request, texts in requests:
+        is_denial = any(text and _DENIED.search(text) for text in texts)
+        if is_denial and (before := bisect_right(asked, count_at(request, "ts"), key=lambda e: count_at(e, "ts"))):
+            asked[before - 1]["refused"] = True
+
+
+def _is_request(entry: Json) -> bool:
+    return entry.get("say") == "api_req_started"
+
+
 class _Panel:
     def __init__(self, facts: Facts, *, input_includes_cache: bool) -> None:
         self.facts, self.input_includes_cache = facts, input_includes_cache
         self.calls = 0
+        self.awaiting_approval: str | None = None
 
     def messages(self, entry: Json) -> Iterator[Message]:
         kind, text = entry.get("say") or entry["ask"], text_at(entry, "text") or text_at(entry, "reasoning") or ""
         time = time_at(entry, "ts")
         self.facts.model = text_at(entry, "modelInfo", "modelId") or self.facts.model
-        if kind in _ROLES:
-            images = entry.get("images") if _ROLES[kind] == "user" else None
-            yield from spoken_with_images(_ROLES[kind], text, images if isinstance(images, list) else (), time)
+        answered, self.awaiting_approval = self.awaiting_approval, None
+        if kind in ("task", "user_feedback"):
+            images = entry.get("images")
+            for typed in spoken_with_images("user", text, images if isinstance(images, list) else (), time):
+                typed.call = answered
+                yield typed
+        elif kind in _ROLES:
+            yield from spoken(_ROLES[kind], text, time)
         elif kind in ("followup", "plan_mode_respond"):
             asked = unpacked(text)
             yield from spoken("assistant", text_at(asked, "question") or text_at(asked, "response") or asked, time)
-        elif kind in ("command", "tool", "use_mcp_server"):
+        elif kind in _CALLS:
             self.calls += 1
+            self.awaiting_approval = str(self.calls) if entry.get("ask") else None
             yield self._call(kind, text, time)
+            if entry.get("refused"):
+                yield from tool_result("", str(self.calls), time, refused=True)
         elif kind in ("command_output", "mcp_server_response", "diff_error") and text:
             yield Message("output", text, time, call=str(self.calls), failed=kind == "diff_error")
         elif kind == "api_req_started":
@@ -139,7 +193,7 @@ def _task_index(file: FileStat | None) -> dict[str | None, Json]:
     return {text_at(item, "id"): item for item in objects_at(read_optional(file[0]))} if file else {}
 
 
-def _split_in_task(text: str) -> list[tuple[Role, str]]:
+def _split_in_task(text: str) -> Parts:
     return next(filter(None, (unwrapped(text, tag) for tag in _TYPED_TAGS)), [("system", text)])
 
 

@@ -14,6 +14,8 @@ from sessctl.stores.jsonl import Json
 
 _CONVERSATION = ("message", "reasoning", "function_call", "function_call_result")
 _IMAGES = ("input_image", "image", "image_blob_ref")
+_REFUSALS = ("No (tell ", "User rejected ", "User exited plan mode", "Tool call rejected")
+_ANSWER = r"(?s)(?:\A|\n) · [^\n]*? → (.*?)(?=\n · |\Z)"
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
@@ -78,8 +80,10 @@ class CodeBuddyReader(TreeReader):
         output = record.get("output")
         text = text_of([output] if isinstance(output, dict) else output)
         failed = record.get("status") == "incomplete" or bool(at(about, "toolResult", "rawResponse", "is_error"))
-        is_answer = is_question(record.get("name"))
-        self.out += tool_result(text, call, self.time, self.turn, failed=failed, is_answer=is_answer)
+        refused = failed and (text_at(about, "error") or "").startswith(_REFUSALS)
+        answers = re.findall(_ANSWER, text) if is_question(record.get("name")) else []
+        typed = "\n".join(answers) or None
+        self.out += tool_result(text, call, self.time, self.turn, failed=failed, refused=refused, typed=typed)
 
     def _charge(self, usage: Json, request: str | None) -> None:
         if usage and (request is None or request != self.billed):

@@ -11,7 +11,7 @@ from sessctl.providers.shared.editors import path_of
 from sessctl.providers.shared.lookups import at, count_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession
 from sessctl.providers.shared.records import converted, listed_records, read_optional, read_rewritten
-from sessctl.providers.shared.results import tool_result
+from sessctl.providers.shared.results import Answers, tool_result
 from sessctl.stores.jsonl import Json
 from sessctl.stores.scan import FileStat, stamp
 
@@ -33,7 +33,8 @@ class Continue(FilePerSession):
         facts.cwd, facts.model = path_of(at(session, "workspaceDirectory")), text_at(session, "chatModelTitle")
         facts.created = self._start_times(stamp(os.path.dirname(source.path) + "/sessions.json")).get(source.id)
         answered: set[str | None] = set()
-        yield from converted(listed_records(session, "history"), lambda item: _messages(item, facts, answered), facts)
+        history = listed_records(session, "history")
+        yield from Answers().added_to(converted(history, lambda item: _messages(item, facts, answered), facts))
         if usage := at(session, "usage"):
             prompt = count_at(usage, "promptTokens")
             read, written = (count_at(usage, "promptTokensDetails", k) for k in ("cachedTokens", "cacheWriteTokens"))
@@ -48,10 +49,12 @@ def _start_times(index: FileStat | None) -> dict[str | None, str | None]:
 
 
 def _messages(item: Json, facts: Facts, answered: set[str | None]) -> Iterator[Message]:
-    message = item["message"]
+    message, summary = item["message"], text_at(item, "conversationSummary")
     yield from spoken("thinking", text_at(item, "reasoning", "text"))
     if message["role"] == "thinking":
         yield from spoken("thinking", text_of(message.get("content")))
+    elif summary and summary == message.get("content"):
+        pass  # the CLI stores its summary as a reply too
     elif message["role"] != "tool" or message.get("toolCallId") not in answered:  # editors store a result twice
         yield from chat_messages(message, cwd=facts.cwd)
     for state in objects_at(item, "toolCallStates"):
@@ -60,3 +63,5 @@ def _messages(item: Json, facts: Facts, answered: set[str | None]) -> Iterator[M
             answered.add(call)
             status = state.get("status")
             yield from tool_result(text, call, None, failed=status == "errored", refused=status == "canceled")
+    if summary:
+        yield Message("system", summary, is_summary=True)

@@ -14,7 +14,7 @@ from sessctl.providers.shared.calls import any_call, text_of
 from sessctl.providers.shared.edits import stored_diff
 from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at
 from sessctl.providers.shared.records import say_prompt, say_summary
-from sessctl.providers.shared.results import RunningCommands, is_question, tool_result
+from sessctl.providers.shared.results import Answers, RunningCommands, tool_result
 from sessctl.providers.shared.typed import Decoder
 from sessctl.stores.files import StoreError, read_text
 from sessctl.stores.jsonl import Json, parse_json, read_objects
@@ -74,7 +74,7 @@ class CopilotReader(LineReader[Event]):
         super().__init__(source, facts)
         self.requested: dict[str | None, tuple[str, ...]] = {}
         """The calls that wait for their results, each with the files that it edits."""
-        self.asking: set[str | None] = set()
+        self.answers = Answers()
         self.running = RunningCommands(
             r"<command (?:started in (?:detached )?background )?with (?:shell|session)Id: ([\w-]+)"
         )
@@ -140,11 +140,9 @@ class CopilotReader(LineReader[Event]):
         """A call is recorded when the model asks for it, and again when it starts."""
         call, name = text_at(data, "toolCallId"), text_at(data, "name") or text_at(data, "toolName")
         if call not in self.requested:
-            self.out.append(any_call(name, data.get("arguments"), call, self.time, self.facts.cwd))
+            self.out += self.answers.added_to([any_call(name, data.get("arguments"), call, self.time, self.facts.cwd)])
             self.requested[call] = self.out[-1].files
             self.running.see_call(self.out[-1])
-            if is_question(name):
-                self.asking.add(call)
 
     def _own_command(self, data: Json) -> None:
         self.requested[data.get("toolCallId")] = ()
@@ -156,12 +154,11 @@ class CopilotReader(LineReader[Event]):
         printed = _EXIT_CODE.search(text[-100:])
         exit_code = object_at(data, "shellExecution").get("exitCode", printed and int(printed[1]))
         failed = bool(exit_code) or (data.get("success") is False and error.get("code") not in _DECLINED)
-        refused, is_answer = error.get("code") in ("rejected", "denied"), call in self.asking
-        result = tool_result(text, call, self.time, failed=failed, refused=refused, is_answer=is_answer)
+        result = tool_result(text, call, self.time, failed=failed, refused=error.get("code") in ("rejected", "denied"))
         if files := self.requested.pop(call, ()):
             result[0].edits = stored_diff(files, _without_empty_end(text_at(data, "result", "detailedContent") or ""))
         self.running.see_output(call, text)
-        self.out += result
+        self.out += self.answers.added_to(result)
 
     def _usage(self, data: Json) -> None:
         self.records_usage = True

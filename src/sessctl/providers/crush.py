@@ -15,12 +15,13 @@ from sessctl.providers.shared.calls import any_call, text_of
 from sessctl.providers.shared.databases import DatabaseProvider, require, table_rows
 from sessctl.providers.shared.lookups import at, text_at
 from sessctl.providers.shared.records import say_prompt, say_summary
-from sessctl.providers.shared.results import tool_result
+from sessctl.providers.shared.results import is_question, tool_result
 from sessctl.stores.jsonl import Json
 from sessctl.stores.scan import FileStat
 from sessctl.stores.sqlite import Database, Row
 
 _PLACEHOLDERS = ("New Session", "Untitled Session", "New Agent Session")
+_AFTER_SUMMARY = "The previous session was interrupted because it got too long"
 _DIRECTORY = re.compile(r"<cwd>[^\n]*</cwd>\Z")
 _EXIT_CODE = re.compile(r"(?:^|\n)Exit code [1-9]\d*\Z")
 
@@ -34,11 +35,14 @@ class CrushReader(LineReader[Json]):
                 facts.kind, facts.parent = "subagent", parent
             return
         facts.model = row.get("model") or facts.model
-        parts = orjson.loads(row["parts"])
+        parts: list[Json] = orjson.loads(row["parts"])
         if row["role"] == "user":
-            images = list(filter(_is_image, parts))
-            say_prompt(self, text_of([at(part, "data", "text") for part in parts]), images)
-            return
+            text = text_of([at(part, "data", "text") for part in parts])
+            if text.startswith(_AFTER_SUMMARY):
+                self.say("system", text)
+            else:
+                say_prompt(self, text, [part for part in parts if _is_image(part)])
+            parts = [part for part in parts if at(part, "type") == "shell_command"]
         for part in parts:
             self._part(part["type"], part["data"], row)
 
@@ -49,6 +53,9 @@ class CrushReader(LineReader[Json]):
             self.say("assistant" if row["role"] == "assistant" else "system", data["text"])
         elif kind == "reasoning":
             self.say("thinking", data.get("thinking"))
+        elif kind == "shell_command":  # the person's own
+            self.say("system", f"!{data['command']}")
+            self.say("output", data.get("output"))
         elif kind == "tool_call":
             self.out.append(any_call(data.get("name"), data.get("input"), data.get("id"), self.time, self.facts.cwd))
         elif kind == "tool_result":
@@ -56,7 +63,8 @@ class CrushReader(LineReader[Json]):
             if data.get("name") == "bash":
                 text = _DIRECTORY.sub("", text).rstrip()
                 failed |= bool(_EXIT_CODE.search(text[-40:]))
-            self.out += tool_result(text, data.get("tool_call_id"), self.time, failed=failed)
+            is_answer = is_question(data.get("name"))
+            self.out += tool_result(text, data.get("tool_call_id"), self.time, failed=failed, is_answer=is_answer)
 
 
 def _is_image(part: Json) -> bool:

@@ -3,18 +3,24 @@
 import re
 from typing import Any
 
-from sessctl.providers.model import Message, Role
+from sessctl.providers.model import Facts, Source
 from sessctl.providers.shared.blocks import chat_messages
 from sessctl.providers.shared.lookups import at, count_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession, SidecarReader
-from sessctl.providers.shared.prompts import split_prompt
+from sessctl.providers.shared.prompts import Parts, split_prompt
+from sessctl.providers.shared.records import say_summary
+from sessctl.providers.shared.results import Answers
 from sessctl.stores.jsonl import Json
 
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheCreationTokens")
-_INJECTED = re.compile(r"Contents of \S[^\n]*\(lines \d+[^\n]*\):\n")
+_INJECTED = re.compile(r"Contents of \S[^\n]*\(lines \d+[^\n]*\):\n|Request (?:interrupted|cancelled) by user\Z")
 
 
 class DroidReader(SidecarReader):
+    def __init__(self, source: Source, facts: Facts) -> None:
+        super().__init__(source, facts)
+        self.answers = Answers()
+
     def describe(self, about: Any) -> None:
         self.facts.model = text_at(about, "model")
         self.facts.archived = bool(at(about, "archivedAt"))
@@ -30,9 +36,9 @@ class DroidReader(SidecarReader):
             message = record["message"]
             if message.get("visibility") == "llm_only" and message.get("role") == "user":
                 message["role"] = "system"
-            self.out += list(chat_messages(message, self.time, facts.cwd, split=_split))
-        elif kind == "compaction_state" and (summary := text_at(record, "summaryText")):
-            self.out.append(Message("system", summary, self.time, is_summary=True))
+            self.out += self.answers.added_to(chat_messages(message, self.time, facts.cwd, split=_split))
+        elif kind == "compaction_state":
+            say_summary(self, text_at(record, "summaryText"))
         elif kind == "session_start":
             title = text_at(record, "sessionTitle")
             facts.title = None if title == "New Session" else title
@@ -49,5 +55,5 @@ class Droid(FilePerSession):
     lines = DroidReader
 
 
-def _split(text: str) -> list[tuple[Role, str]]:
+def _split(text: str) -> Parts:
     return [("system", text)] if _INJECTED.match(text) else split_prompt(text)

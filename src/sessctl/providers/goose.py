@@ -154,6 +154,7 @@ def _unique(id: object, created: object) -> object:
 
 
 class Goose(DatabaseProvider):
+    known_types = "user assistant untyped"
     record_reader = GooseReader
 
     def sources(self) -> Iterator[Source]:

@@ -13,9 +13,9 @@ from sessctl.providers.shared.blocks import chat_messages, images_in
 from sessctl.providers.shared.calls import any_call, text_of
 from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession, sidecar
-from sessctl.providers.shared.prompts import Parts
+from sessctl.providers.shared.prompts import Parts, unwrapped
 from sessctl.providers.shared.records import converted, joined, line_records
-from sessctl.providers.shared.results import tool_result
+from sessctl.providers.shared.results import Answers, tool_result
 from sessctl.stores.jsonl import Json
 
 _HISTORY = "/chat_history.jsonl"
@@ -23,6 +23,12 @@ _REPLIES: dict[str, Role] = {"agent_message_chunk": "assistant", "agent_thought_
 
 
 class Grok(FilePerSession):
+    known_types = """
+        *_chunk tool_call* plan *_update *_updated *_changed rewind_marker turn_* response_* reasoning* auto_* memory_*
+        hook_* plugin_* session_* last_turn_summary compaction_* task_* subagent_* scheduled_task_* monitor_event
+        model_* image_* *interaction* diff_review retry_state feedback_request relay_sync_status
+        system user assistant tool tool_result backend_tool_call
+    """
     transcript = r"/([^/]+)/(?:updates|chat_history)\.jsonl"
     beside = ("summary.json",)
     signature = rb'\A[^\n]*"sessionUpdate":'
@@ -38,10 +44,11 @@ class Grok(FilePerSession):
     def read(self, source: Source, facts: Facts) -> Iterator[Message]:
         summary = sidecar(source)
         _describe(summary, source.path, facts)
+        records = line_records(source.path, facts)
         if source.path.endswith(_HISTORY):
-            return converted(line_records(source.path, facts), lambda record: _sent(record, facts), facts)
+            return Answers().added_to(converted(records, lambda record: _sent(record, facts), facts))
         updates = _Updates(facts, time_at(summary, "forked_at"))
-        return joined(converted(line_records(source.path, facts), updates.pieces, facts))
+        return Answers().added_to(joined(converted(records, updates.pieces, facts)))
 
 
 def _sent(record: Json, facts: Facts) -> Iterator[Message]:
@@ -52,12 +59,8 @@ def _sent(record: Json, facts: Facts) -> Iterator[Message]:
 
 
 def _typed(text: str) -> Parts:
-    before, opened, rest = text.partition("<user_query>")
-    if opened:
-        query, _, after = rest.partition("</user_query>")
-        parts: Parts = [("system", before.strip()), ("user", query.strip()), ("system", after.strip())]
-        return [part for part in parts if part[1]]
-    return [("system" if text.startswith(("<user_info>", "<system-reminder>")) else "user", text)]
+    is_context = text.startswith(("<user_info>", "<system-reminder>"))
+    return unwrapped(text, "user_query") or [("system" if is_context else "user", text)]
 
 
 def _describe(summary: Any, path: str, facts: Facts) -> None:
@@ -77,7 +80,7 @@ def _describe(summary: Any, path: str, facts: Facts) -> None:
 class _Updates:
     def __init__(self, facts: Facts, forked_at: str | None) -> None:
         self.facts, self.forked_at = facts, forked_at
-        self.turn = self.images = 0
+        self.turn = self.images = self.marks = 0
         self.kept: list[int] = []
         """The turns that no rewind has taken back."""
         self.open_prompt: tuple[object] | None = None
@@ -92,7 +95,7 @@ class _Updates:
         if kind == "user_message_chunk":
             yield self._prompt(update, time)
             return
-        self.open_prompt, self.images = None, 0
+        self.open_prompt, self.images, self.marks = None, 0, 0
         if kind in _REPLIES:
             yield Message(_REPLIES[kind], text_of([update["content"]]), time, self.turn)
         elif kind == "tool_call":
@@ -112,9 +115,10 @@ class _Updates:
     def _prompt(self, update: Json, time: str | None) -> Message:
         about, content = object_at(update, "_meta"), update["content"]
         text = text_at(content, "_meta", "displayText") or text_of(content if isinstance(content, list) else [content])
+        self.marks += text.count("[Image #")  # Grok's own interface marks an image where it was pasted
         if images := images_in([content]):
             self.images += 1
-            text = f" [Image #{self.images}]"
+            text = f" [Image #{self.images}]" if self.images > self.marks else ""
         if about.get("hostTurn"):
             return Message("system", text, time, self.turn)
         if self.open_prompt != (about.get("promptIndex"),):

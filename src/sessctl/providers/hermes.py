@@ -4,24 +4,32 @@ Before that, each session was a JSON file. One that the database lacks is read a
 """
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sessctl.base.times import to_utc
 from sessctl.providers.model import Facts, Message, Source
+from sessctl.providers.phrases import reason_in
 from sessctl.providers.provider import LineReader
-from sessctl.providers.shared.blocks import chat_messages
+from sessctl.providers.shared.blocks import chat_messages, images_in
 from sessctl.providers.shared.calls import describe, text_of, unpacked
 from sessctl.providers.shared.databases import DatabaseProvider, present, require, table_rows
 from sessctl.providers.shared.lookups import at, count_at, text_at
-from sessctl.providers.shared.records import listed_records, read_rewritten, say_summary
+from sessctl.providers.shared.records import listed_records, read_rewritten, say_prompt, say_summary
 from sessctl.providers.shared.results import tool_result
 from sessctl.stores.jsonl import Json
 from sessctl.stores.sqlite import Database, Row
 
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 _SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
-_INJECTED = ("[System:", "[System note:", "[SYSTEM:", "[IMPORTANT:", "[ASYNC DELEGATION", "[Your active task list")
+_INJECTED = (
+    "[System:", "[System note:", "[SYSTEM:", "[IMPORTANT:", "[ASYNC DELEGATION", "[Your active task list",
+    "You've reached the maximum number of tool-calling iterations", "You just executed tool calls but returned",
+)  # fmt: skip
+# What stands in a prompt for an image: a description of it for a model that cannot see, else a word and its path.
+_DESCRIBED_IMAGE = re.compile(r"(?s)\[The user (?:attached|sent) an image.*?image_url: [^\n]*\]\s*")
+_IMAGE_LINE = re.compile(r"(?m)^\[(?:(screenshot)|Image attached(?: at)?: .*)\]$")
 _STRUCTURED = "\0json:"
 _UNDONE = 1
 
@@ -50,6 +58,8 @@ class HermesReader(LineReader[Json]):
             self._result(row.get("tool_call_id"), unpacked(content))
         elif row["role"] == "user" and text_of(content).startswith(_INJECTED):
             self.say("system", text_of(content))
+        elif row["role"] == "user":
+            self._prompt(text_of(content), images_in(content))
         else:
             message = row | {"content": content, "tool_calls": unpacked(row.get("tool_calls"))}
             self.out += chat_messages(message, self.time, self.facts.cwd, self.turn)
@@ -70,9 +80,17 @@ class HermesReader(LineReader[Json]):
             facts.kind, facts.parent = "subagent" if is_delegate else "fork", parent
         self.tokens = [count_at(row, name) for name in _TOKENS]
 
+    def _prompt(self, text: str, stored: Sequence[object]) -> None:
+        images, start = [*stored, *filter(None, _IMAGE_LINE.findall(text))], 0
+        while described := _DESCRIBED_IMAGE.match(text, start):
+            images.append(described[0])
+            start = described.end()
+        self.say("system", text[:start].strip())
+        say_prompt(self, _IMAGE_LINE.sub("", text[start:]).strip() if images else text, images)
+
     def _is_copy(self, row: Json, *, is_summary: bool) -> bool:
         """A compaction writes the first and the last messages again, around its summary."""
-        key = hash((row["role"], row.get("content"), row.get("tool_calls"), row.get("tool_call_id")))
+        key = hash((row["role"], row.get("content"), str(row.get("tool_calls")), row.get("tool_call_id")))
         earlier = self.compacted.get(key)
         starts_over = key == next(iter(self.compacted), None) or earlier == row["timestamp"]
         self.copying = is_summary or (earlier is not None and (self.copying or starts_over))
@@ -85,10 +103,10 @@ class HermesReader(LineReader[Json]):
         if isinstance(result, dict):
             text = result.get("output") or describe(result)
             failed = bool(result.get("exit_code") or result.get("error"))
-        refused = failed and text_of(at(result, "error")).startswith("BLOCKED")
-        self.out += tool_result(text_of(text), call, self.time, self.turn, failed=failed, refused=refused)
-        if at(result, "question") and (answer := text_at(result, "user_response")):
-            self.out.append(Message("user", answer, self.time, self.turn, call))
+        error = text_of(at(result, "error"))
+        refused = error.startswith("BLOCKED")
+        typed = reason_in(error) if refused else text_at(result, "user_response") if at(result, "question") else None
+        self.out += tool_result(text_of(text), call, self.time, self.turn, failed=failed, refused=refused, typed=typed)
 
 
 class Hermes(DatabaseProvider):

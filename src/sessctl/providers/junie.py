@@ -8,7 +8,7 @@ from sessctl.base.path_names import absolute
 from sessctl.providers.model import Edit, Facts, Link, Message, Role, Source
 from sessctl.providers.provider import LinkInput
 from sessctl.providers.shared.blocks import spoken
-from sessctl.providers.shared.calls import any_call, first_text, shell_call, tool_call
+from sessctl.providers.shared.calls import any_call, first_text, shell_call, text_of, tool_call
 from sessctl.providers.shared.edits import NO_FILE, LazyEdits, unified, whole_file
 from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession
@@ -19,7 +19,6 @@ from sessctl.stores.jsonl import Json, read_objects
 _TOKENS = ("inputTokens", "outputTokens", "cacheInputTokens", "cacheCreateTokens")
 _SPEECH: dict[str, tuple[Role, tuple[str, ...]]] = {
     "UserPromptEvent": ("user", ("presentablePrompt", "prompt")),
-    "UserResponseEvent": ("user", ("prompt",)),
     "SystemMessageEvent": ("system", ("text",)),
     "AgentFailureEvent": ("system", ("message",)),
     "AgentThoughtBlockUpdatedEvent": ("thinking", ("text",)),
@@ -27,11 +26,12 @@ _SPEECH: dict[str, tuple[Role, tuple[str, ...]]] = {
     "ResultBlockUpdatedEvent": ("assistant", ("result",)),
 }
 _CALLS = ("BlockUpdatedEvent", "RequestUpdatedEvent")
+_ANSWERS = ("UserResponseEvent", "UserAsyncResponseEvent")
 _ARGUMENTS = ("text", "files", "name", "title", "request", "askRequest", "choiceRequest")
 
 
 class Junie(FilePerSession):
-    known_types = "*Event TaskState UserMessages*"
+    known_types = "*Event Task* UserMessages*"
     transcript = r"/sessions/([^/]+)/events\.jsonl"
     signature = rb'\A\{"kind":\s*"(?:UserPrompt|TaskStarted|SessionA2ux)Event"'
 
@@ -59,17 +59,25 @@ class Junie(FilePerSession):
 
 
 def _steps(records: Iterable[Json], facts: Facts) -> Iterable[Json]:
-    """Each step as it was last shown, in the place and with the `time` at which it began."""
+    """Each step as it was last shown, in the place and with the `time` at which it began.
+
+    One that `answers` a question has the id of that step.
+    """
     steps: dict[str | int, Json] = {}
     input_of: Counter[str | None] = Counter()
+    question = None
     for record in records:
         event, time = object_at(record, "event", "agentEvent") or record, time_at(record, "timestampMs")
         kind = text_at(event, "kind") or ""
-        if kind in _SPEECH or kind.endswith(_CALLS) or kind == "UserAsyncResponseEvent":
+        if kind in _SPEECH or kind.endswith(_CALLS) or kind in _ANSWERS:
             step = steps.setdefault(text_at(event, "stepId") or len(steps), {"time": time})
             if kind == "ToolBlockUpdatedEvent" and "kind" in step:  # it is also the caption of other blocks
                 event["kind"] = step["kind"]
             step.update(event)
+            if kind.endswith("RequestUpdatedEvent"):
+                question = text_at(event, "stepId")
+            elif kind in _ANSWERS:
+                step["answers"], question = question, None
         elif kind == "LlmResponseMetadataEvent":
             for usage in objects_at(event, "modelUsage"):
                 facts.model, counts = text_at(usage, "model"), [count_at(usage, key) for key in _TOKENS]
@@ -87,11 +95,13 @@ def _steps(records: Iterable[Json], facts: Facts) -> Iterable[Json]:
 
 def _messages(step: Json, cwd: str | None) -> Iterator[Message]:
     kind, time = step["kind"], step["time"]
-    if kind in _SPEECH:
+    if kind in _ANSWERS:
+        answers = text_of([step.get("prompt"), *(entry.get("answer") for entry in objects_at(step, "entries"))])
+        if answers.strip():
+            yield Message("user", answers, time, call=step["answers"])
+    elif kind in _SPEECH:
         role, keys = _SPEECH[kind]
         yield from spoken(role, first_text(step, *keys), time)
-    elif kind == "UserAsyncResponseEvent":
-        yield from spoken("user", "\n".join(entry["answer"] for entry in objects_at(step, "entries")), time)
     else:
         yield (call := _call(step, cwd))
         if step.get("status") != "IN_PROGRESS":

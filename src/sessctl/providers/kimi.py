@@ -17,9 +17,9 @@ from sessctl.providers.shared.calls import any_call, text_of
 from sessctl.providers.shared.combined import Combined
 from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession, SidecarReader, sidecar
-from sessctl.providers.shared.prompts import marked, split_prompt
-from sessctl.providers.shared.records import converted, joined, line_records, read_optional, say_prompt
-from sessctl.providers.shared.results import is_question, tool_result
+from sessctl.providers.shared.prompts import Parts, split_prompt
+from sessctl.providers.shared.records import converted, joined, line_records, read_optional, say_prompt, say_summary
+from sessctl.providers.shared.results import Answers, tool_result
 from sessctl.stores.jsonl import Json
 
 _TOKENS = ("inputOther", "output", "inputCacheRead", "inputCacheCreation")
@@ -29,7 +29,7 @@ _CLI_TOKENS = ("input_other", "output", "input_cache_read", "input_cache_creatio
 class WireReader(SidecarReader):
     def __init__(self, source: Source, facts: Facts) -> None:
         super().__init__(source, facts)
-        self.asking: set[str | None] = set()
+        self.answers = Answers()
         self.kept: list[int] = []
         """The turns that no undo has taken back."""
 
@@ -57,8 +57,8 @@ class WireReader(SidecarReader):
             self._event(record["event"])
         elif kind == "context.append_message":
             self._message(record["message"])
-        elif kind == "context.apply_compaction" and (summary := text_at(record, "summary")):
-            self.out.append(Message("system", summary, self.time, self.turn, is_summary=True))
+        elif kind == "context.apply_compaction":
+            say_summary(self, text_at(record, "summary"))
         elif kind == "context.undo" and (count := count_at(record, "count")):
             facts.rewound.update(self.kept[-count:])
             del self.kept[-count:]
@@ -73,7 +73,7 @@ class WireReader(SidecarReader):
         """Prompts are read here and not from `turn.prompt`, which sessions carried over from Kimi CLI lack."""
         role, text, origin = message["role"], text_of(message.get("content")), object_at(message, "origin")
         if role == "assistant":
-            self.out += list(chat_messages(message, self.time, self.facts.cwd, self.turn))
+            self.out += self.answers.added_to(chat_messages(message, self.time, self.facts.cwd, self.turn))
         elif role == "tool":
             self._result(text, text_at(message, "toolCallId"), failed=message.get("isError") is True)
         elif role == "user" and (origin.get("kind", "user") == "user" or origin.get("name") == "subagent"):
@@ -91,7 +91,7 @@ class WireReader(SidecarReader):
         say_prompt(self, text, images)
 
     def _result(self, text: str, call: str | None, *, failed: bool) -> None:
-        self.out += tool_result(text, call, self.time, self.turn, failed=failed, is_answer=call in self.asking)
+        self.out += self.answers.added_to(tool_result(text, call, self.time, self.turn, failed=failed))
 
     def _event(self, event: Json) -> None:
         kind, call = event["type"], text_at(event, "toolCallId")
@@ -99,10 +99,8 @@ class WireReader(SidecarReader):
             self.say("thinking", text_at(event, "part", "think"))
             self.say("assistant", text_at(event, "part", "text"))
         elif kind == "tool.call":
-            name = text_at(event, "name")
-            if is_question(name):
-                self.asking.add(call)
-            self.out.append(any_call(name, event.get("args"), call, self.time, self.facts.cwd, self.turn))
+            request = any_call(text_at(event, "name"), event.get("args"), call, self.time, self.facts.cwd, self.turn)
+            self.out += self.answers.added_to([request])
         elif kind == "tool.result":
             text, failed = text_of(at(event, "result", "output")), bool(at(event, "result", "isError"))
             self._result(text, call, failed=failed)
@@ -128,6 +126,10 @@ class KimiCode(FilePerSession):
 
 
 class KimiCli(FilePerSession):
+    known_types = """
+        metadata Turn* Step* SteerInput ContentPart ToolCall* ToolResult StatusUpdate Approval* Question* Hook*
+        Compaction* MCPLoading* Notification SubagentEvent PlanDisplay Btw*
+    """
     transcript = r"/([^/]+)/wire\.jsonl"
     beside = ("state.json",)
 
@@ -145,7 +147,7 @@ class KimiCli(FilePerSession):
         if source.stamp:
             facts.not_resumable = "Kimi Code takes a session of Kimi CLI only after: kimi migrate"
         events = _with_whole_calls(line_records(source.path, facts))
-        return joined(converted(events, _CliEvents(facts).pieces, facts))
+        return Answers().added_to(joined(converted(events, _CliEvents(facts).pieces, facts)))
 
 
 def _with_whole_calls(records: Iterator[Json]) -> Iterator[Json]:
@@ -161,10 +163,13 @@ def _with_whole_calls(records: Iterator[Json]) -> Iterator[Json]:
     yield from [held] if held else ()
 
 
+def _split(text: str) -> Parts:
+    return [("system", text)] if text.startswith("[Imported context from ") else split_prompt(text)
+
+
 class _CliEvents:
     def __init__(self, facts: Facts) -> None:
         self.facts, self.turn = facts, 0
-        self.asking: set[str | None] = set()
         self.billed: dict[str | None, list[int]] = {}
 
     def pieces(self, record: Json) -> Iterator[Message]:
@@ -172,22 +177,18 @@ class _CliEvents:
         time = time_at(record, "timestamp")
         if kind in ("TurnBegin", "SteerInput"):
             self.turn += 1
-            content = payload["user_input"]
-            for role, text in marked(split_prompt(text_of(content)), images_in(content)):
-                yield Message(role, text, time, self.turn, images=images_in(content) if role == "user" else ())
+            yield from chat_messages({"role": "user", "content": payload["user_input"]}, time, None, self.turn, _split)
         elif kind == "ContentPart":
             thought = text_at(payload, "think")
             yield Message("thinking" if thought else "assistant", thought or text_of([payload]), time, self.turn)
         elif kind == "ToolCall":
             name, arguments = text_at(payload, "function", "name"), at(payload, "function", "arguments")
-            if is_question(name):
-                self.asking.add(text_at(payload, "id"))
             yield any_call(name, arguments, text_at(payload, "id"), time, self.facts.cwd, self.turn)
         elif kind == "ToolResult":
             result = payload["return_value"]
             text = text_of(result.get("output") or result.get("message"))
             call, failed = text_at(payload, "tool_call_id"), bool(result.get("is_error"))
-            yield from tool_result(text, call, time, self.turn, failed=failed, is_answer=call in self.asking)
+            yield from tool_result(text, call, time, self.turn, failed=failed)
         elif kind == "StatusUpdate" and (usage := payload.get("token_usage")):
             # A reply's status may come several times, and the last is right: charge what has changed.
             reply, counts = text_at(payload, "message_id"), [count_at(usage, key) for key in _CLI_TOKENS]

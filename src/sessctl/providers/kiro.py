@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sessctl.providers.model import Facts, Message, Source
+from sessctl.providers.model import Facts, Message, Role, Source
 from sessctl.providers.shared.blocks import spoken, spoken_with_images
 from sessctl.providers.shared.calls import any_call, text_of, unpacked
 from sessctl.providers.shared.combined import Combined
@@ -25,6 +25,8 @@ _CHANGES = "SELECT conversation_id, max(updated_at) FROM conversations_v2 GROUP 
 _NEWEST = (
     "SELECT key, CAST(value AS TEXT) FROM conversations_v2 WHERE conversation_id = ? ORDER BY updated_at DESC LIMIT 1"
 )
+_NO_REASON = ("I deny this tool request. Ask a follow up", "The user interrupted the tool execution.")
+_INTERRUPTED = "Tool uses were interrupted, waiting for the next user prompt"
 
 
 class KiroReader(SidecarReader):
@@ -53,7 +55,7 @@ class KiroReader(SidecarReader):
             kind, data = block.get("kind"), block.get("data")
             call = text_at(data, "toolUseId")
             if kind == "text":
-                self.say("assistant", text_of(data))
+                self.say(_speaker(data), text_of(data))
             elif kind == "thinking":
                 self.say("thinking", text_at(data, "text"))
             elif kind == "toolUse":
@@ -113,6 +115,10 @@ class KiroFolders(FilePerSession):
     lines = EventReader
 
 
+def _speaker(reply: object) -> Role:
+    return "system" if reply == _INTERRUPTED else "assistant"
+
+
 def _result(parts: list[Any], status: object, call: str | None, time: str | None) -> list[Message]:
     exits = filter(None, (text_at(part, "exit_status") for part in parts))
     failed = status in ("error", "Error") or any(exit.rpartition(" ")[2] != "0" for exit in exits)
@@ -142,12 +148,23 @@ def _messages(turn: Json, facts: Facts) -> Iterator[Message]:
         for answer in objects_at(sent, "tool_use_results"):
             parts = [value for part in objects_at(answer, "content") for value in part.values()]
             yield from _result(parts, answer.get("status"), text_at(answer, "tool_use_id"), time)
-        yield from spoken_with_images("user", text_at(sent, "prompt") or "", objects_at(turn, "user", "images"), time)
+        yield from _prompt(sent, objects_at(turn, "user", "images"), time)
     time = time_at(turn, "request_metadata", "stream_end_timestamp_ms") or time
     for reply in turn["assistant"].values():
-        yield from spoken("assistant", at(reply, "content"), time)
+        yield from spoken(_speaker(at(reply, "content")), at(reply, "content"), time)
         for call in objects_at(reply, "tool_uses"):
             yield any_call(text_at(call, "name"), call.get("args"), text_at(call, "id"), time, facts.cwd)
+
+
+def _prompt(sent: Any, images: list[Json], time: str | None) -> Iterator[Message]:
+    """One that comes with results was typed in place of approving those calls. Images there are a tool's."""
+    text, results = text_at(sent, "prompt") or "", objects_at(sent, "tool_use_results")
+    if not results:
+        yield from spoken_with_images("user", text, images, time)
+    elif text.startswith(_NO_REASON):
+        yield Message("system", text, time)
+    elif text.strip():
+        yield Message("user", text, time, call=text_at(results[0], "tool_use_id"))
 
 
 class Kiro(Combined):

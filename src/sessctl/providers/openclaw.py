@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 
 from sessctl.providers.model import Source
-from sessctl.providers.pi import PiReader, headed_source
+from sessctl.providers.pi import Pi, PiReader, headed_source
 from sessctl.providers.shared.databases import DatabaseProvider, present, require, table_rows
 from sessctl.providers.shared.lookups import at, object_at, text_at
 from sessctl.stores.compression import zstd
@@ -42,6 +42,7 @@ class OpenClawReader(PiReader):
 
 
 class OpenClaw(DatabaseProvider):
+    known_types = Pi.known_types
     record_reader = OpenClawReader
 
     def sources(self) -> Iterator[Source]:

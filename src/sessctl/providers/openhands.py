@@ -20,7 +20,7 @@ from sessctl.stores.jsonl import Json
 
 _EVENT = re.compile(r"event-(\d+)-.*\.json")
 _TOKENS = ("prompt_tokens", "completion_tokens", "cache_read_tokens", "cache_write_tokens")
-_CRITIC = "The task appears incomplete (iteration "
+_INJECTED = ("The task appears incomplete (iteration ", "Your previous response was blocked by the model's content")
 _NO_REASON = ("User rejected the action", "User cancelled")
 
 
@@ -46,9 +46,8 @@ class OpenHandsReader(TreeReader):
             self._observation(event["tool_call_id"], event["observation"])
         elif kind == "UserRejectObservation":
             call, why = event["tool_call_id"], event["rejection_reason"]
-            self.out.append(Message("output", why, self.time, self.turn, call, refused=True))
-            if event.get("rejection_source", "user") == "user" and not why.startswith(_NO_REASON):
-                self.out.append(Message("user", why, self.time, self.turn, call))
+            is_typed = event.get("rejection_source", "user") == "user" and not why.startswith(_NO_REASON)
+            self.out += tool_result(why, call, self.time, self.turn, refused=True, typed=why if is_typed else "")
         elif kind == "AgentErrorEvent":
             self.out += tool_result(event["error"], event.get("tool_call_id"), self.time, self.turn, failed=True)
         elif kind == "Condensation":
@@ -73,7 +72,7 @@ class OpenHandsReader(TreeReader):
 
     def _message(self, source: str, message: Json) -> None:
         self._thinking(message)
-        if source == "user" and not text_of(message["content"]).startswith(_CRITIC):
+        if source == "user" and not text_of(message["content"]).startswith(_INJECTED):
             self.prompt(text_of(message["content"]), images_in(message["content"]))
         else:
             self.say("assistant" if source == "agent" else "system", text_of(message["content"]))

@@ -13,24 +13,39 @@ _SUMMARY = re.compile(
 _AFTER_SUMMARY = r"\n(?:If you need specific details from before|Please continue the conversation from)"
 _INTERRUPTION = r"\[?(?:Request )?(?:[Ii]nterrupted|[Aa]borted|[Cc]ancelled)\b|API Error"
 _STOP = _INTERRUPTION + r"|.{0,40}\b(?:usage|rate) limit"
-_REFUSAL = (
-    r"(?:Error: |<user_cancellation>)?(?:The user (?:doesn't want to|rejected|denied|declined|dismissed|chose to skip"
-    r"|has specified a rule)|Permission (?:to use \S|for this (?:tool use|action)|to run this tool was denied"
-    r"|denied and could not request)|Claude requested permissions to|(?:exec command |patch )?rejected by (?:the )?user"
-    r"|patch rejected|\[Operation Cancelled\]|User (?:denied|rejected|declined|cancelled) (?:permission|the|this|tool)"
-    r"|(?:The t|T)ool (?:call|use|execution) (?:is |was )?(?:rejected|denied|cancelled by (?:the )?user)"
-    r'|(?:Tool "[^"\n]*"|This tool call) was not run because)'
+_REFUSALS = (
+    r"The user (?:doesn't want to|rejected|denied|declined|dismissed|chose to skip|has specified a rule)",
+    r"User (?:denied|rejected|declined|cancelled) (?:permission|the|this|tool)",
+    r"(?:The t|T)ool (?:call|use|execution) (?:is |was )?(?:rejected|denied|cancelled (?:by|because) (?:the )?user)",
+    r'(?:Tool "[^"\n]*"|This tool call) (?:was not run because|was not approved|was denied|is disabled by policy)',
+    r"Permission (?:to use \S|for this (?:tool use|action)|to run (?:this )?tool (?:was )?denied)",
+    r"Permission denied and could not request",
+    r"Plan (?:rejected|not approved)|(?:The user|User) wants to revise the plan",
+    r"Claude requested permissions to",
+    r"(?:exec command |patch )?rejected by (?:the )?user|patch rejected",  # Codex
+    r"\[Operation Cancelled\]",  # Gemini CLI and Qwen Code
+    r"The user cancelled the tool call",  # Copilot Chat
+    r"The user elected to avoid running|Tool `[^`\n]*` was not executed:",  # Grok
+    r"Tool cancelled: Spec mode",  # Droid
+    r"<user_cancellation>(?!Tool execution interrupted)",  # Vibe
 )
+_REFUSAL = f"(?:Error: )?(?:{'|'.join(_REFUSALS)})"
 _QUIT_WORDS = ("exit", "quit", "/exit", "/quit", "exit()", "quit()", ":q", ":q!", ":qa", ":wq", "退出")
 _RAN_AFTER_ALL = "this call was stopped while running"
 _UNFINISHED = (
     r"\[Request interrupted|Command running in background|(?:exec command )?aborted by user|\[?Operation [Cc]ancelled"
     r"|<tool_use_error>(?:Cancelled|Sibling tool call)|The user doesn't want to"
 )
-_REASON = (
-    r"(?s).{0,400}?(?:the user said:|following feedback:|User feedback:|approval request\. Reason:)\s*(.*?)"
-    r"(?:\n\nNote: The user's next message.*|\nRe-plan with the user's.*|\Z)"
+_BEFORE_REASON = (
+    r"[Tt]he user said:|following feedback:(?:\n<feedback>)?|User feedback:|the plan\. Feedback:"
+    r"|(?:approval request\.|denied by the user\.|denied by user: \S+)\sReason:"
+    r'|Reason given by the user: "'
 )
+_AFTER_REASON = (
+    r"\n\nNote: The user's next message|\nRe-plan with the user's|\n\nThe plan is stored at:|\n</feedback>"
+    r"""|"\. The user has NOT consented| Try a different approach — don't retry|\Z"""
+)
+_REASON = rf"(?s).{{0,400}}?(?:{_BEFORE_REASON})\s*(.*?)(?:{_AFTER_REASON})"
 _CLIENTS_REASONS = ("The user wants to clarify", "The user denied permission.")
 _QUOTED_ANSWERS = ("User has answered your questions:", "Your questions have been answered:", "The user answered: ")
 _QUOTED_ANSWER = (
@@ -38,7 +53,16 @@ _QUOTED_ANSWER = (
 )
 _ANSWER_NOTE = r'(?s)(?:["\n)]) (?:user )?notes: (.*?)(?=, "|\. You can now|\. Read the answers|\Z)'
 _LISTED_ANSWERS = "User has provided the following answers:"
-_PLAIN_ANSWER = r"(?:The user|User) (?:responded|selected): "
+_OTHER_ANSWERS = {
+    r"(?:The user|User) (?:responded|selected): ": r"(?s): (.*)",
+    r'User (?:answered|provided custom answer|selected option \d+): "': r'(?s)"(.*)"',  # Continue
+    r"\d+\. \[question\] ": r"(?s)\n\[answer\] (.*?)(?=\n\n\d+\. \[question\] |\Z)",  # Droid
+    r"Q1: ": (  # Crush
+        r"(?s)\n(?:User (?:answered|selected|provided): |Notes:\n- )(.*?)(?=\nUser provided: |\n\nNotes:|\n\nQ\d+: |\Z)"
+    ),
+    r"[^\t\n]+\t": r"\t(?!\[(?:No answer provided|User declined to answer)\])(.+)",  # Auggie
+}
+"""By how a result begins, what finds the answers in it."""
 
 
 def is_summary(text: str) -> bool:
@@ -92,8 +116,8 @@ def answers_in(result: str) -> str | None:
     if result.startswith(_LISTED_ANSWERS):
         answers = re.split(r"\n\*\*[^\n]*?\*\*: ", result)[1:]
         return "\n".join(answers) or None
-    plain = re.match(_PLAIN_ANSWER, result)
-    return result[plain.end() :] if plain else None
+    answer = next((answer for start, answer in _OTHER_ANSWERS.items() if re.match(start, result)), None)
+    return "\n".join(re.findall(answer, result)) if answer else None
 
 
 def without_directives(reply: str) -> str:

@@ -13,7 +13,7 @@ from sessctl.providers.shared.calls import any_call
 from sessctl.providers.shared.genai import SHELL, as_parts, images_in, joined_text, outcome, typed_and_attached
 from sessctl.providers.shared.lookups import at, count_at, object_at, text_at
 from sessctl.providers.shared.records import TreeReader, say_summary
-from sessctl.providers.shared.results import is_question, tool_result
+from sessctl.providers.shared.results import awaits_answer, tool_result
 from sessctl.stores.files import StoreError
 from sessctl.stores.jsonl import Json, read_json
 from sessctl.stores.scan import FileStat
@@ -110,10 +110,8 @@ class QwenReader(TreeReader):
             text = shown.get("output") or text
         failed = status == "error" or (failed and status != "cancelled")
         call = response.get("id") or report.get("callId")
-        refused, is_answer = (
-            status == "cancelled" and (response.get("name") != SHELL or is_refusal(text)),
-            is_question(response.get("name")),
-        )
+        refused = status == "cancelled" and (response.get("name") != SHELL or is_refusal(text))
+        is_answer = awaits_answer(response.get("name"))
         result = tool_result(text, call, self.time, self.turn, failed=failed, refused=refused, is_answer=is_answer)
         self.add_result(result, at(shown, "fileDiff"))
 

@@ -24,6 +24,8 @@ from sessctl.stores.files import open_bytes
 from sessctl.stores.jsonl import Json, Lines
 
 _WHOLE, _SET, _APPEND, _DELETE = range(4)
+_FAILURES = ("ERROR while calling tool:", "String replacement failed:", "Applying patch failed")
+_DENIED, _SKIPPED = 0, 5
 _TRANSCRIPTS = "/GitHub.copilot-chat/transcripts/"
 
 
@@ -93,9 +95,8 @@ def _rounds(metadata: Any, time: str | None, cwd: str | None) -> Iterator[Messag
             yield any_call(text_at(call, "name"), call.get("arguments"), id, time, cwd)
             if parts := objects_at(metadata, "toolCallResults", id or "", "content"):
                 text = "\n".join([_flattened(part.get("value")) for part in parts])
-                yield from tool_result(
-                    text, id, time, refused=is_refusal(text), is_answer=is_question(call.get("name"))
-                )
+                failed, is_answer = text.lstrip().startswith(_FAILURES), is_question(call.get("name"))
+                yield from tool_result(text, id, time, failed=failed, refused=is_refusal(text), is_answer=is_answer)
 
 
 def _flattened(value: Any) -> str:
@@ -123,7 +124,9 @@ def _shown(request: Json, time: str | None) -> Iterator[Message]:
         elif kind == "textEditGroup" and (edited := path_of(item.get("uri"))):
             yield tool_call("edit", edited, None, time, files=(edited,))
         elif kind == "toolInvocationSerialized":
-            yield _invocation(item, time)
+            yield (call := _invocation(item, time))
+            if item.get("isConfirmed") is False or at(item, "isConfirmed", "type") in (_DENIED, _SKIPPED):
+                yield from tool_result("", call.call, time, refused=True)
 
 
 def _invocation(item: Json, time: str | None) -> Message:

@@ -23,7 +23,7 @@ from sessctl.stores.sqlite import Database, Row
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _EDITORS = ("edit_file", "streaming_edit_file", "write_file", "create_file", "find_replace_file", "delete_path")
 _EXIT_CODE = re.compile(r'(?s)Command (?:".*?" )?failed with exit code')
-_DENIED = "Permission to run tool denied"
+_SANDBOX_DENIED = "Command cancelled: user denied"
 _PLACEHOLDERS = ("New Thread", "New Agent Thread")
 
 
@@ -113,7 +113,8 @@ class ZedReader(LineReader[Json]):
         text = text_of([first_text(part, "Text", "text") if isinstance(part, dict) else part for part in parts])
         command, files = self.calls.pop(id, (None, ()))
         failed = bool(result.get("is_error") or (command and _EXIT_CODE.match(text[: len(command) + 50])))
-        output, *typed = tool_result(text, id, None, failed=failed, refused=failed and text.startswith(_DENIED))
+        refused = bool(command) and text.startswith(_SANDBOX_DENIED)
+        output, *typed = tool_result(text, id, None, failed=failed, refused=refused)
         output.edits = stored_diff(files, at(result, "output", "diff"))
         output.images = [image for part in parts if (image := at(part, "Image"))]
         self.out += [output, *typed]
@@ -150,7 +151,7 @@ def _unpacked(data: bytes) -> bytes:
     decompressor = zstd.ZstdDecompressor()
     try:
         thread: bytes = decompressor.decompress(data, MAX_DOCUMENT_BYTES)
-    except zstd.ZstdError as error:
+    except (zstd.ZstdError, TypeError) as error:
         raise StoreError(f"a thread has damaged zstd data: {error}") from error
     if not decompressor.eof:
         raise StoreError(f"a thread is cut short, or larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB")

@@ -25,6 +25,7 @@ _EDITOR, _CLI = "/state.vscdb", "/store.db"
 
 
 class Cursor(FilePerSession):
+    known_types = "user assistant turn_*"
     signature = rb'\A(?:\{"role":\s*"user",\s*"message":|user:\r?\n)'
 
     def __init__(self, roots: list[str], files: list[FileStat]) -> None:

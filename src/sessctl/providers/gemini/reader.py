@@ -12,7 +12,7 @@ from sessctl.providers.shared.edits import prefer, stored_diff
 from sessctl.providers.shared.genai import SHELL, as_parts, images_in, joined_text, outcome, typed_and_attached
 from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at
 from sessctl.providers.shared.records import say_prompt, say_summary
-from sessctl.providers.shared.results import is_question, tool_result
+from sessctl.providers.shared.results import awaits_answer, tool_result
 from sessctl.stores.jsonl import Json
 
 _INJECTED = ("<session_context>", "System: Please continue.", "<state_snapshot>", "I ran the following shell command:")
@@ -89,7 +89,7 @@ class GeminiReader(LineReader[tuple[int, Json]]):
             if isinstance(shown, str) and (not text or (call.get("name") == SHELL and shown and shown in text)):
                 text = shown
             failed = status == "error" or (failed and status != "cancelled")
-            refused, is_answer = request.refused, is_question(request.name)
+            refused, is_answer = request.refused, awaits_answer(request.name)
             self.out += tool_result(text, id, time, self.turn, failed=failed, refused=refused, is_answer=is_answer)
 
     def _project_among(self, arguments: Json) -> str | None:

@@ -16,7 +16,6 @@ from sessctl.providers.shared.edits import (
     from_patches,
 )
 
-# Tool names are compared in lower case and without `_` or `-`.
 _SHELLS = frozenset({
     "bash", "shell", "powershell", "exec", "execute", "terminal", "runcommand", "runcommands", "execcommand",
     "executecommand", "executebash", "executecmd", "runshellcommand", "shellcommand", "runterminalcmd",
@@ -46,7 +45,7 @@ def any_call(
     `arguments` may still be JSON in a string.
     """
     name, arguments = name if name and isinstance(name, str) else "tool", unpacked(arguments)
-    kind = _kind_of(name)
+    kind = tool_kind(name)
     if kind in _SHELLS and (command := command_in(arguments)):
         return Message("tool", command, time, turn, call, False, name, command, input=arguments)
     if kind in _EDITORS:
@@ -89,7 +88,7 @@ def attempted_edits(call: Message, cwd: str | None) -> Iterable[Edit]:
 
 def call_text(name: str | None, input: object) -> str:
     """The `text` of a tool call: its command, its patch, or else all its arguments."""
-    kind = _kind_of(name or "")
+    kind = tool_kind(name or "")
     if kind in _SHELLS:
         return command_in(input) or describe(input)
     if kind in _EDITORS:
@@ -133,7 +132,8 @@ def command_in(arguments: object) -> str | None:
     return None
 
 
-def _kind_of(name: str) -> str:
+def tool_kind(name: str) -> str:
+    """The form in which the names of tools are compared, since each agent spells them its own way."""
     return name.lower().replace("_", "").replace("-", "")
 
 

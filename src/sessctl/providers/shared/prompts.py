@@ -11,7 +11,7 @@ Parts = list[tuple[Role, str]]
 _CONTEXT = (
     "system-reminder|system_reminder|system-notification|git-context|hook_context|user-prompt-submit-hook"
     "|session-start-hook|in-app-browser-context|external_codex_apps_open_page|environment_details|current_datetime"
-    "|fork-boilerplate"
+    "|fork-boilerplate|mode_notice"
 )
 _LEADING = re.compile(rf"\s*<({_CONTEXT})(?: [^<>]*)?>")
 _TRAILING = re.compile(rf"</({_CONTEXT})>\s*\Z")

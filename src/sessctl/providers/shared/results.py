@@ -1,16 +1,18 @@
 """A tool call's result as messages: the output, and whatever the person typed into it."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from sessctl.providers.model import Message
 from sessctl.providers.phrases import answers_in, is_refusal, reason_in
-from sessctl.providers.shared.calls import text_of, unpacked
+from sessctl.providers.shared.calls import text_of, tool_kind, unpacked
 from sessctl.providers.shared.edits import prefer
 from sessctl.providers.shared.lookups import at
 
 _QUESTION_TOOLS = frozenset(
     {"askuserquestion", "askuser", "askquestion", "askquestions", "question", "requestuserinput", "clarify"}
 )
+_PLAN_TOOLS = ("exitplanmode", "exitspecmode")
 _POLL_KEYS = ("session_id", "task_id", "bash_id", "shell_id", "shellId", "sessionId")
 
 
@@ -23,28 +25,52 @@ def tool_result(
     failed: bool = False,
     refused: bool = False,
     is_answer: bool = False,
+    typed: str | None = None,
 ) -> list[Message]:
     """The output, and after it the person's answer or their reason for refusing, if there is one.
 
-    Only an error is taken for a refusal by its wording, and only a question's result for an answer:
-    any other output may quote such words from a file.
+    Its wording counts only if it is an error, or `is_answer` says that the call waited for the person: any other
+    output may quote such words from a file. `typed` is for a format that keeps the person's words apart.
     """
-    refused = refused or (failed and is_refusal(text))
+    refused = refused or ((failed or is_answer) and is_refusal(text))
     output = Message("output", text, time, turn, call, failed and not refused, refused=refused)
-    typed = reason_in(text) if refused else _answer(text) if is_answer and not failed else None
+    if typed is None:
+        typed = reason_in(text) if refused else _answer(text) if is_answer and not failed else None
     return [output, Message("user", typed, time, turn, call)] if typed and typed.strip() else [output]
 
 
 def is_question(tool: object) -> bool:
     """Whether a tool of this name asks the person something."""
-    return isinstance(tool, str) and tool.lower().replace("_", "").removeprefix("vscode") in _QUESTION_TOOLS
+    return isinstance(tool, str) and tool_kind(tool).removeprefix("vscode") in _QUESTION_TOOLS
+
+
+def awaits_answer(tool: object) -> bool:
+    """Whether its result is what the person said: to a question, or to a plan that is put to them."""
+    return is_question(tool) or (isinstance(tool, str) and tool_kind(tool) in _PLAN_TOOLS)
+
+
+class Answers:
+    """Finds the person's answers in a format whose results do not name their tool."""
+
+    def __init__(self) -> None:
+        self._awaited: set[str | None] = set()
+
+    def added_to(self, messages: Iterable[Message]) -> Iterator[Message]:
+        for message in messages:
+            if message.role == "tool" and awaits_answer(message.name):
+                self._awaited.add(message.call)
+            if message.role == "output" and message.call in self._awaited and not (message.failed or message.refused):
+                self._awaited.remove(message.call)
+                yield from tool_result(message.text, message.call, message.time, message.turn, is_answer=True)
+            else:
+                yield message
 
 
 def answers_of(fields: object) -> str:
     """The values of `{"answers": {question: answer}}`, each of which may be a list or such an object again."""
     if not isinstance(fields, dict):
         return text_of(fields)
-    answers = fields.get("answers") or fields.get("user_response") or fields.get("freeText") or fields.get("selected")
+    answers = fields.get("answers") or fields.get("user_response") or [fields.get("selected"), fields.get("freeText")]
     values = (
         list(answers.values()) if isinstance(answers, dict) else answers if isinstance(answers, list) else [answers]
     )

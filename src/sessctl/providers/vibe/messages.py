@@ -1,14 +1,19 @@
 """Vibe before version 3: a folder for each session, with messages in OpenAI's shape and no times."""
 
+import ast
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from sessctl.providers.model import Facts, Source
 from sessctl.providers.shared.blocks import chat_messages
-from sessctl.providers.shared.lookups import at, count_at, text_at, time_at
+from sessctl.providers.shared.calls import text_of
+from sessctl.providers.shared.lookups import at, count_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession, SidecarReader, head_of
+from sessctl.providers.shared.records import say_prompt
+from sessctl.providers.shared.results import answers_of, is_question, tool_result
 from sessctl.stores.jsonl import Json
 
 
@@ -41,8 +46,23 @@ class VibeReader(SidecarReader):
     def feed(self, record: Json) -> None:
         if record["role"] == "user" and record.get("injected"):
             record["role"] = "system"
-        record["is_error"] = (text_at(record, "content") or "").startswith(("<tool_error>", "<user_cancellation>"))
-        self.out += list(chat_messages(record, cwd=self.facts.cwd))
+        text = text_of(record.get("content"))
+        if record["role"] == "tool":
+            failed = text.startswith(("<tool_error>", "<user_cancellation>"))
+            typed = _answers_in(text) if is_question(record.get("name")) else None
+            self.out += tool_result(text, text_at(record, "tool_call_id"), None, failed=failed, typed=typed)
+        elif record["role"] == "user":
+            say_prompt(self, text, objects_at(record, "images"))
+        else:
+            self.out += list(chat_messages(record, cwd=self.facts.cwd))
+
+
+def _answers_in(result: str) -> str | None:
+    """Each field of a result is a line, with its value as Python prints it."""
+    with suppress(ValueError, SyntaxError, MemoryError, RecursionError, TypeError):
+        if listed := re.search(r"(?m)^answers: (\[.*\])$", result):
+            return answers_of({"answers": ast.literal_eval(listed[1])})
+    return None
 
 
 class MessageFiles(FilePerSession):

@@ -19,7 +19,7 @@ from sessctl.providers.shared.calls import any_call, text_of
 from sessctl.providers.shared.edits import LazyEdits, from_arguments
 from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at, time_at
 from sessctl.providers.shared.records import converted, read_optional
-from sessctl.providers.shared.results import is_question, tool_result
+from sessctl.providers.shared.results import answers_of, is_question, tool_result
 from sessctl.providers.vibe.messages import describe
 from sessctl.stores.files import StoreBusyError, StoreError
 from sessctl.stores.jsonl import Json, read_json, read_objects
@@ -70,18 +70,21 @@ class _Screen:
         current = read_json(f"{folder}/CURRENT")
         if at(current, "store_format") != _FORMAT:
             raise StoreError("unknown layout: it is of a later format")
-        self.generation = f"{folder}/generations/{_name(current['generation'])}"
         self.entries: list[Any] = []
         self.skipped = 0
         try:
+            self.generation = f"{folder}/generations/{_name(current['generation'])}"
             manifest = read_json(f"{self.generation}/manifest.json")
+            journal = f"{folder}/journal/{manifest['snapshot_sequence'] + 1:016}.jsonl"
             self._start_from(read_json(f"{self.generation}/projection-state.json")["snapshot"])
             for chunk in manifest["projection_state"].get("chunks") or ():
                 self.entries += read_json(f"{folder}/chunks/{_name(chunk)}.json")
         except FileNotFoundError as error:
             raise StoreBusyError("a file of its snapshot is missing; Vibe may be replacing it") from error
+        except (TypeError, LookupError, AttributeError) as error:
+            raise StoreError("unknown layout: its snapshot is damaged") from error
         with suppress(FileNotFoundError):
-            for record in read_objects(f"{folder}/journal/{manifest['snapshot_sequence'] + 1:016}.jsonl"):
+            for record in read_objects(journal):
                 try:
                     self._replay(record)
                 except MALFORMED:
@@ -152,11 +155,14 @@ def _call(entry: Json, time: str | None, cwd: str | None) -> Iterator[Message]:
     result = at(state, "output", "structured_content")
     printed = "".join(text_at(result, stream) or "" for stream in ("stdout", "stderr"))
     text = text_at(state, "error", "message") or text_at(state, "reason") or text_at(state, "outputText") or printed
+    is_denied = at(state, "error", "code") == "tool_denied"
+    refused = is_denied or state.get("status") == "skipped" or state.get("decision") == "skip"
     yield from tool_result(
         text or text_of(at(state, "output", "content")) or text_of(result),
         id,
         time_at(entry, "updatedAt"),
         failed=state.get("status") == "failed" or bool(at(result, "returncode")),
-        refused=state.get("status") == "skipped" or state.get("decision") == "skip",
+        refused=refused,
         is_answer=is_question(name),
+        typed=answers_of(result) if result and is_question(name) else None,
     )
