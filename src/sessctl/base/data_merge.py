@@ -5,6 +5,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,13 +52,12 @@ def _take(theirs: Path, ours: Path, name: str) -> None:
 def _copy(theirs: Path, ours: Path) -> None:
     make_private_folder(str(ours.parent))
     if ours.suffix == ".zst":  # never changed in place, so a second name will do
-        try:
-            return os.link(theirs, ours)
-        except OSError:
-            pass
+        with suppress(OSError):
+            os.link(theirs, ours)
+            return
     with theirs.open("rb") as source, replacing(str(ours), durable=True) as file:
         shutil.copyfileobj(source, file)
-    return shutil.copystat(theirs, ours)  # a note may be dated by its file
+    shutil.copystat(theirs, ours)  # a note may be dated by its file
 
 
 def _join(theirs: Path, ours: Path) -> None:

@@ -72,7 +72,7 @@ class Git:
 
     def origins(self, path: str, line: int | None) -> list[Origin]:
         """Of one line of a file as it is on disk, or of all. Empty if the file was never committed."""
-        if self._look_up([f"HEAD:{path}"])[0][1:2] != ["blob"] and not self._is_staged_after_a_commit(path):
+        if self._look_up([f"HEAD:{path}"])[0][1:2] != ["blob"] and not self._is_staged(path):
             return []
         only = [f"-L{line},{line}"] if line else []
         options = ("--incremental", "-w", "-M100", "--no-textconv", "--no-ignore-revs-file")
@@ -105,7 +105,8 @@ class Git:
                 position = end + int(size[1]) + 1 if size else end
                 yield data[end:position].decode(errors="replace")
 
-    def _is_staged_after_a_commit(self, path: str) -> bool:
+    def _is_staged(self, path: str) -> bool:
+        """False in a repository that has no commit yet, where `git blame` fails."""
         return bool(self._run("ls-files", "--", path)) and self._look_up(["HEAD"])[0][1:2] == ["commit"]
 
     def _look_up(self, names: list[str]) -> list[list[str]]:

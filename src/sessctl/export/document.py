@@ -73,7 +73,7 @@ class Document:
         return [(label, one_line(value)) for label, value in facts.items() if value]
 
     def turns(self) -> Iterator[tuple[tuple[str, str] | None, Message]]:
-        """Each message, after the speaker and the time if it starts a turn."""
+        """Each message with its heading: the speaker and the time if it starts a turn, and otherwise None."""
         previous = None
         for message in self.messages:
             speaker = {"user": "User", "system": "System"}.get(message.role, self.agent)

@@ -113,19 +113,20 @@ def _tilde(home: re.Match[str]) -> str:
 
 
 def _for_shell(home: re.Match[str], quoting: Quoting) -> tuple[int, int, str]:
-    """What to replace, and with what."""
+    """The start and end of what to replace in the command, and its replacement."""
     command, (start, end) = home.string, home.span()
-    variable = _AS_FOLDER_NAME if home.lastindex else "$HOME"
-    if quoting is Quoting.LITERAL or (home.lastindex and not home[0].startswith("-")):
+    is_in_name = home.lastindex is not None  # as in -Users-NAME-code, the one spelling whose pattern has a group
+    variable = _AS_FOLDER_NAME if is_in_name else "$HOME"
+    if quoting is Quoting.LITERAL or (is_in_name and not home[0].startswith("-")):
         return start, end, _tilde(home)
     if quoting is Quoting.DOUBLE:
         return start, end, variable
     if quoting is Quoting.NONE:
         is_word = _starts_word(command, start) and re.match(r"[/\s;&|)`]|$", command[end : end + 1])
-        return start, end, "~" if is_word and not home.lastindex else variable
+        return start, end, "~" if is_word and not is_in_name else variable
     if command[start - 1] != "'":
         return start, end, f"'\"{variable}\"'"
-    if _starts_word(command, start - 1) and command[end : end + 1] == "/" and not home.lastindex:
+    if _starts_word(command, start - 1) and command[end : end + 1] == "/" and not is_in_name:
         return start - 1, end + 1, "~/'"
     return start - 1, end, f'"{variable}"\''
 

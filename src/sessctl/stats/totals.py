@@ -27,7 +27,7 @@ class Total:
         self.uses: list[Activity] = []
         self.bytes = 0
         self.parts: list[Total] = []
-        """If set, totals that have each of its uses once, and so spare going through them again."""
+        """Totals that together hold each of its uses once. If there are any, it adds up these instead of its uses."""
 
     @property
     def sessions(self) -> int:

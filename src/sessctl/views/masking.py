@@ -17,7 +17,7 @@ _JSON_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'  # a string that is cut short matches 
 
 
 def masked(messages: Iterable[Message], mask: Masker) -> Iterator[Message]:
-    """Titles need no masking: the index holds them masked."""
+    """Each is changed in place. Its edits are masked only when they are read."""
     for message in messages:
         is_command = message.command == message.text
         count_before = len(mask.kinds)

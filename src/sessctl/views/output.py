@@ -48,7 +48,8 @@ class Output:
     def __exit__(self, *_: object) -> None:
         self._release()
         if self._pager is None:
-            return self._stream.flush()
+            self._stream.flush()
+            return
         import signal
 
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the pager's now
@@ -56,7 +57,6 @@ class Output:
             self._stream.close()
         finally:
             self._pager.wait()
-        return None
 
     def line(self, text: str = "") -> None:
         self.write(text + "\n")
