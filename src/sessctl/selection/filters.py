@@ -9,11 +9,9 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from sessctl.base.console import Reporter
 from sessctl.base.errors import SessctlError
-from sessctl.base.folding import fold
 from sessctl.base.path_names import is_windows_path
 from sessctl.base.systems import local_path
 from sessctl.base.text import split_at_commas
-from sessctl.base.typos import suggest
 from sessctl.index.index import Index
 from sessctl.index.session import HIDDEN_KINDS, STATES, Session
 from sessctl.providers.registry import agent_named
@@ -168,6 +166,8 @@ def _place_tests(filters: Filters) -> Iterator[Test]:
         folders = _spellings(folder)
         yield lambda s: is_in(s, folders)
     elif filters.dir is not None:
+        from sessctl.base.folding import fold
+
         part = fold(filters.dir.replace("\\", "/").rstrip("/"))
         yield lambda s: part in fold((s.cwd or "").replace("\\", "/"))
     if filters.has_dir:
@@ -212,11 +212,15 @@ def _state_tests(filters: Filters) -> Iterator[Test]:
 
 def _state_named(name: str) -> str:
     if name not in STATES:
+        from sessctl.base.typos import suggest
+
         raise SessctlError(f"there is no state {name!r}; {suggest(name, STATES)}")
     return name
 
 
 def with_words(words: list[str]) -> Test:
+    from sessctl.base.folding import fold
+
     folded = list(map(fold, words))
 
     def test(session: Session) -> bool:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 
 from sessctl.base.errors import NotFoundError, SessctlError
-from sessctl.base.folding import fold
 from sessctl.base.path_names import lies_in
 from sessctl.base.paths import with_tilde
 from sessctl.base.text import clip, one_line
@@ -67,6 +66,8 @@ def _candidates(index: Index, key: str) -> Iterator[list[Session]]:
         marks = parse_marks(index.snapshot.marks_content).sessions
         yield [s for s in named if (own := marks.get(f"{s.provider}:{s.id}")) and own.name]
     yield named
+    from sessctl.base.folding import fold
+
     sessions, folded = list(index.sessions()), fold(key)
     yield [s for s in sessions if s.name and fold(s.name) == folded]
     yield [s for s in sessions if s.id.startswith(key) or s.short.startswith(key)]
