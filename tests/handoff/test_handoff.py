@@ -26,8 +26,8 @@ def test_every_section_quotes_the_session(home):
     session.reply("All is in place.").prompt("Now add a changelog entry")
     page = sections(home, session)
     assert list(page) == [
-        *("Goal", "Done", "Next", "Do not change", "Dead ends", "Files changed", "Branch", "Last good command"),
-        *("Where it stopped", "How to resume"),
+        *("State", "Goal", "Done", "Next", "Do not change", "Dead ends", "Files changed", "Branch"),
+        *("Last good command", "Where it stopped", "How to resume"),
     ]
     assert "> Fix the token refresh." in page["Goal"] and "changelog" in page["Goal"]
     assert "Reproduce" in page["Done"] and "1a2b3c4: Refresh early" in page["Done"] and "Backport" not in page["Done"]
@@ -190,6 +190,8 @@ def test_copy_with_no_clipboard_prints_it(home):
         ("Keep the CLI flags unchanged", ["Keep the CLI flags unchanged"]),
         ("Can you do it without adding a dependency?", ["Can you do it without adding a dependency?"]),
         ("The vendor folder is generated. Don't edit it.", ["The vendor folder is generated. Don't edit it."]),
+        ("Write it up. Also don't give it a number", ["Write it up. Also don't give it a number"]),
+        ("Also don't give it a number", []),
         ("Do not touch:\n- db/\n- api/\nAdd tests", ["Do not touch: db/", "Do not touch: api/"]),
         ("## Constraints\n1. Python 3.9\n\nThen ship", ["Python 3.9"]),
         ("修复登录。不要改数据库结构，保持接口不变。谢谢", ["不要改数据库结构，保持接口不变。"]),

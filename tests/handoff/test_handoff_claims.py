@@ -110,7 +110,7 @@ def test_a_plain_run_does_not_clear_tests_that_it_leaves_out(home, failed, later
 def test_the_last_call_comes_with_its_result(home, command, output, expected):
     page = sections(home, edited(Claude(home).prompt("Fix the test")).run(command, output))
     assert expected in page["Where it stopped"] and "no closing reply" in page["Next"]
-    assert ("passed [4] after the last edit" in page["Next"]) is (command == "pytest")
+    assert ("[4], after the last change: `pytest` passed" in page["State"]) is (command == "pytest")
 
 
 def test_work_that_the_person_may_have_saved_is_not_called_unsaved(home):

@@ -1,5 +1,7 @@
 """What happened later in a session corrects what a handoff says of its earlier parts."""
 
+import re
+
 import pytest
 from support.notes import sections_of
 from support.transcripts import Claude, Codex
@@ -22,7 +24,6 @@ def timed(home):
     ("command", "output", "is_gone"),
     [
         ("git diff main --stat && git diff main", OTHER_CHANGE, True),
-        ("git status", "nothing to commit, working tree clean", True),
         ("git diff main", f"{OTHER_CHANGE}\n+    {NEW}", False),
         ("git diff main", f"{OTHER_CHANGE}\n... [90 lines truncated] ...", False),
         ("git diff main | head", OTHER_CHANGE, False),
@@ -32,10 +33,10 @@ def timed(home):
         ("git stash && git diff main", OTHER_CHANGE, False),
     ],
 )
-def test_a_claim_is_marked_once_git_shows_none_of_its_edits(home, command, output, is_gone):
-    done = sections(home, timed(home).run(command, output).reply("Here."))["Done"]
-    assert ("[4] (Git no longer showed these edits at [7]" in done) is is_gone
-    assert "own claims" in done
+def test_a_claim_goes_once_git_shows_none_of_its_edits(home, command, output, is_gone):
+    page = sections(home, timed(home).run(command, output).reply("Here."))
+    assert ("`git diff` [7] has none of the last edits" in page["State"]) is is_gone
+    assert ("I added timing" in page["Done"]) is not (is_gone or "stash" in command)
 
 
 def test_committed_edits_and_new_files_are_not_missed(home):
@@ -43,7 +44,7 @@ def test_committed_edits_and_new_files_are_not_missed(home):
     created = Claude(home).prompt("Go")
     created.edit(f"{created.cwd}/b.py", NEW).reply("Made.").prompt("Describe it")
     for session in (committed, created):
-        assert "no longer" not in sections(home, session.run("git diff", OTHER_CHANGE).reply("Here."))["Done"]
+        assert "has none" not in sections(home, session.run("git diff", OTHER_CHANGE).reply("Here."))["State"]
 
 
 @pytest.mark.parametrize("agent", [Claude, Codex])
@@ -105,7 +106,58 @@ def test_an_old_todo_stays_while_the_agent_names_it(home, reply, stays):
     assert ("Study reset" in sections(home, session)["Next"]) is stays
 
 
-def test_work_before_a_switch_of_branches_is_doubted(home):
-    session = timed(home).run("git checkout old", "Switched to branch 'old'")
-    session.context["gitBranch"] = "old"
-    assert "switch of branches [6]" in sections(home, session.reply("Here."))["Done"]
+@pytest.mark.parametrize("command", ["git checkout old", "git stash", "git reset --hard", "git restore a.py"])
+def test_a_claim_goes_once_git_may_have_taken_its_edits_away(home, command):
+    page = sections(home, timed(home).run(command).reply("Here."))
+    assert f"the agent ran `{command}` [6]" in page["State"] and "I added timing" not in page["Done"]
+
+
+@pytest.mark.parametrize(
+    ("later", "stays"),
+    [
+        (lambda session: session.reply("It prints the time."), True),
+        (lambda session: session.edit(f"{session.cwd}/b.py").reply("Made."), False),
+        (lambda session: session.run("git mv a.py b.py").reply("Moved."), False),
+        (lambda session: session.reply("You're right, that was the wrong place."), False),
+        (lambda session: session.reply("So.").prompt("It still prints nothing"), False),
+        (lambda session: session.reply("So.").prompt("还是报错"), False),
+        (lambda session: session.reply("So.").turn("Why?").turn("And how?"), False),
+    ],
+)
+def test_a_reply_is_quoted_until_something_may_have_overtaken_it(home, later, stays):
+    page = home.out("handoff", later(timed(home)).id)
+    assert ("I added timing" in page) is stays and "[1] → changed files, reply [4]" in page
+
+
+def test_the_requests_that_are_left_out_are_the_oldest(home):
+    session = Claude(home)
+    for number in range(80):
+        session.turn(f"Use plan {number}. " + "More. " * 40 if number % 2 else f"Or plan {number}?")
+    shown = [int(number) for number in re.findall(r"plan (\d+)", sections(home, session)["Goal"])]
+    assert 5 < len(shown) < 80 and shown[1:] == list(range(shown[1], 80))
+
+
+def test_a_commit_that_a_rebase_applies_again_is_not_listed(home):
+    session = Claude(home).prompt("Rebase").run("git rebase --continue", "[detached HEAD 1111111] Old work")
+    assert "Old work" not in sections(home, session.reply("Rebased."))["Done"]
+
+
+def test_a_command_to_the_client_is_no_request(home):
+    assert "/help" not in home.out("handoff", Claude(home).prompt("Go").run("make").prompt("/help").reply("Made.").id)
+
+
+def test_work_after_the_closing_reply_does_not_reopen_its_request(home):
+    session = Claude(home).turn("Fix each bug").turn("Delete the folder", "Deleted.")
+    next = sections(home, session.prompt("<task-notification>done</task-notification>").run("make"))["Next"]
+    assert "Delete the folder" not in next and "[3] at [4], and then went back to work" in next
+
+
+def test_an_interrupted_request_may_still_be_open(home):
+    session = Claude(home).prompt("Port it").run("ls").prompt("[Request interrupted by user]")
+    assert "request [1], which may be open" in sections(home, session.prompt("Use tabs").run("ls"))["Next"]
+
+
+@pytest.mark.parametrize("switch", [("git checkout -q -b topic", ""), ("git status", "On branch topic")])
+def test_the_branch_that_git_named_wins_over_the_one_at_the_start(home, switch):
+    branch = sections(home, Codex(home).prompt("Go").run(*switch).reply("So.").turn("Why?"))["Branch"]
+    assert branch.strip().startswith("`topic`, when git")

@@ -143,7 +143,7 @@ def _read(transcript: Transcript, save: bool) -> Fingerprints | str:
                     found.committed.append(committing[message.call])
             elif message.role == "output" and (commit := committing.get(message.call)):
                 commit.end = time if message.time else seconds(session.updated)
-                for hash, subject in shell.commits_in(message.text):
+                for _, hash, subject in shell.commits_in(message.text):
                     commit.hashes.append(hash)
                     commit.subjects.append(checksum(subject))
     except UnreadableError as error:

@@ -3,7 +3,7 @@
 import re
 
 _COMMITS = r"\bgit\b[^\n|;&]{0,200}\s(?:commit|cherry-pick|revert|merge)(?![\w-])"
-_COMMITTED = r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)"
+_COMMITTED = r"(?m)^\[([^\]\n]{1,300}?)(?: \([^)\n]*\))? ([0-9a-f]{7,64})\] (.*)"
 _MESSAGE = (
     r"""(?:\s-\w*m\s*|--message[= ])(?:"\$\(cat <<.{0,80}\n\s*(.*)|"((?:[^"\\\n]|\\.)*)|'([^'\n]*)|(\S+))"""
     r"|<<.{0,200}\n(.*)"
@@ -70,6 +70,6 @@ def subjects_in(command: str) -> list[str]:
     return [re.sub(r'\\(["`$])', r"\1", message[message.lastindex or 0]) for message in messages if message]
 
 
-def commits_in(output: str) -> list[tuple[str, str]]:
-    """The hash and the subject of each that git reports to have made."""
+def commits_in(output: str) -> list[tuple[str, str, str]]:
+    """The branch, the hash and the subject of each that git reports to have made."""
     return re.findall(_COMMITTED, output)

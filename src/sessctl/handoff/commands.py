@@ -1,10 +1,9 @@
-"""What became of the shell commands that a session ran: failures that still stand, commits, and the branch."""
+"""What became of the shell commands that a session ran: the last checks, and failures that still stand."""
 
 import re
 from collections import deque
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from sessctl.handoff import shell
 from sessctl.handoff.quotes import Quote, Quoter
@@ -13,14 +12,12 @@ from sessctl.providers.model import Message
 from sessctl.providers.phrases import has_no_outcome
 
 _MOST_KEPT = 100
-_END_CHARACTERS = 20_000
 _FAILED_TEST = re.compile(r"(?m)^\s*(?:--- )?FAIL(?:ED)?\b|\b[1-9]\d* (?:failed|failing)\b")
 _FAILED_CHECK = re.compile(
     rf"{_FAILED_TEST.pattern}|\berror(?: TS\d+|\[E\d+\])|^npm (?:ERR!|error)|^make: \*\*\*|ERROR task failed"
     r"|^[^\s:]+:\d+:\d+: (?!warning|note)|^Found [1-9]\d* errors?\b"
 )
 _PASSED = re.compile(r"(?m)^ok\s|^PASS$|\b\d+ pass(?:ed|ing)\b|\b0 issues\b")
-_FAILED_GIT = re.compile(r"(?m)^(?:fatal|error): |^ ! \[(?:remote )?rejected\]|^CONFLICT ")
 _SLIP = re.compile(
     r"(?im)(?:unknown|unrecognized|invalid) (?:flag|option|argument|command|shorthand|json field)|^usage:|: unmatched "
     r"|syntax error near|parse error|unexpected EOF|no matches found|bad substitution|cd:.*no such file"
@@ -31,17 +28,6 @@ _ERROR = re.compile(
     r"|not permitted|timed out|refused)\b|错误|失败"
 )
 _CHATTER = ("hint:", "at ", "Exit code ", "===", "npm warn")
-_COMMIT = re.compile(r"(?m)^\[(?P<branch>[^\s\]]+)[^\]\n]* (?P<hash>[0-9a-f]{7,40})\] (?P<subject>.+)")
-_BRANCH = re.compile(
-    r"(?m)^(?:Switched to (?:a new )?branch '|Already on '|On branch |## (?=\S+\.\.\.))([^\s']+?)(?:'|\.\.\.|$)"
-)
-
-
-class Commit(NamedTuple):
-    n: int
-    hash: str
-    branch: str
-    subject: str
 
 
 @dataclass
@@ -64,21 +50,13 @@ class Commands:
         self._session, self._quoter = session, quoter
         self._failures: dict[tuple[str, ...], Failure] = {}
         self.last_good: Message | None = None
-        self.last_check: Message | None = None
-        """The last test, build or linter that passed."""
-        self.commits: deque[Commit] = deque(maxlen=_MOST_KEPT)
-        self.pull_requests: deque[int] = deque(maxlen=_MOST_KEPT)
-        """Those that `gh pr create` named."""
+        self.last_test: Message | None = None
+        self.last_checks: list[tuple[Message, str]] = []
+        """The last test run and any build or lint after it, each with its outcome."""
         self.undone: deque[tuple[int, str]] = deque(maxlen=_MOST_KEPT)
         """Paths and patterns that were deleted or restored from git, each after the number of its call."""
-        self.branch: Quote | None = None
-        """As git last printed it."""
-        self.committed_at = self.pushed_at = self.rewritten_at = 0
-        """The numbers of the last calls that committed, pushed, and rebased or reset."""
-        self.switched_at = 0
-        """That of the last call that went to a branch which existed already."""
-        self.ran_at = self.clean_at = 0
-        """Those of the last call that did something and did not fail, and of the last to show a clean work tree."""
+        self.ran_at = 0
+        """The number of the last call that did something and did not fail."""
 
     @property
     def failures(self) -> list[Failure]:
@@ -87,51 +65,48 @@ class Commands:
     def quote(self, call: Message) -> Quote:
         return self._quoter.quote(call.n, call.command or "", partial(shell.abridged, cwd=self._session.recorded_cwd))
 
-    def see_call(self, call: Message) -> None:
-        command = (call.command or "")[:_END_CHARACTERS]
-        if call.refused or not re.search(r"\b(?:git|gh) ", command):
-            return
-        if shell.is_in_scratch_repository(command, self._session.cwd):
-            return
-        for family in map(shell.family_of, shell.steps_of(command)):
-            if family in ("git commit", "git merge", "git rebase", "git cherry-pick") and not call.failed:
-                self.committed_at = call.n
-            elif family in ("git push", "gh pr create", "gh pr merge"):
-                self.pushed_at = call.n
-        if not call.failed and re.search(r"\bgit (?:rebase|reset (?:--soft|--hard|HEAD[~^]))", command):
-            self.rewritten_at = call.n
-
     def see_result(self, call: Message, output: Message) -> None:
-        if not call.command or has_no_outcome(output):
-            return
-        if "git " in call.command and not shell.is_in_scratch_repository(call.command, self._session.cwd):
-            self._read_git(call, call.command, output)
-        steps, end = shell.steps_of(call.command), output.text[-_END_CHARACTERS:]
-        if "gh pr create" in map(shell.family_of, steps):
-            self.pull_requests.extend(map(int, re.findall(r"(?m)^https://\S+/pull/(\d{1,9})\s*$", end)))
-        if not steps:  # a search that finds nothing is no dead end
+        command, end = call.command or "", output.text[-shell.END_CHARACTERS :]
+        if not (steps := shell.steps_of(command)):  # a search that finds nothing is no dead end
             return
         checks = list(filter(shell.is_check, steps))
-        status_is_hidden = re.search(r"[|;\n]", call.command)  # as in `pytest | tail`
+        if has_no_outcome(output):
+            self._add_check(call, checks, "was left running or stopped")
+            return
+        status_is_hidden = re.search(r"[|;\n]", command)  # as in `pytest | tail`
         runs_git = all(step.startswith("git ") for step in steps)
-        shows_failure = (checks and _FAILED_CHECK.search(end)) or (runs_git and _FAILED_GIT.search(end))
-        if output.failed and _only_the_look_failed(call.command, end):
+        shows_failure = (checks and _FAILED_CHECK.search(end)) or (runs_git and shell.FAILED_GIT.search(end))
+        outcome = "ran, with no clear result"
+        if output.failed and _only_the_look_failed(command, end):
             self._clear_failures(call, steps)
         elif output.failed or (status_is_hidden and shows_failure):
-            if checks or not (_SLIP.search(end) or shell.is_probe(call.command)):
+            outcome = "failed"
+            if (checks and shows_failure) or not (_SLIP.search(end) or (not checks and shell.is_probe(command))):
                 self._add_failure(call, steps, checks, output)
         else:
             self.ran_at = call.n
-            is_in_doubt = shell.hides_outcome(call.command) and not (checks and _PASSED.search(end))
+            is_in_doubt = shell.hides_outcome(command) and not (checks and _PASSED.search(end))
             if not (is_in_doubt or (status_is_hidden and not checks and _ERROR.search(end[-500:]) and not runs_git)):
-                self.last_good, self.last_check = call, call if checks else self.last_check
+                self.last_good, outcome = call, "passed"
             elif checks:  # an earlier pass is no longer the latest word
-                self.last_good = self.last_check = None
+                self.last_good = None
             self.undone.extend((call.n, path) for step in steps for path in shell.undone_by(step))
             self._clear_failures(call, steps)
+        if outcome == "passed" and not end.strip() and any(map(shell.is_test, checks)):  # it may still be running
+            if (call, "passed") in self.last_checks:
+                return
+            outcome = "printed nothing"
+        self._add_check(call, checks, outcome)
+
+    def _add_check(self, call: Message, checks: list[str], outcome: str) -> None:
+        """A test run replaces all before it, and a build or lint leaves the last test run."""
+        if any(map(shell.is_test, checks)):
+            self.last_test, self.last_checks = call, []
+        if checks:
+            self.last_checks = [*(run for run in self.last_checks if run[0] is self.last_test), (call, outcome)]
 
     def _add_failure(self, call: Message, steps: tuple[str, ...], checks: list[str], output: Message) -> None:
-        end, tests = output.text[-_END_CHARACTERS:], list(filter(shell.is_test, checks))
+        end, tests = output.text[-shell.END_CHARACTERS :], list(filter(shell.is_test, checks))
         suspects = list(steps)
         if checks and _FAILED_CHECK.search(end):
             suspects = (tests if _FAILED_TEST.search(end) else [step for step in checks if step not in tests]) or checks
@@ -140,39 +115,22 @@ class Commands:
         self._failures[key] = Failure(self.quote(call), error, earlier.tries + 1 if earlier else 1, suspects)
         if len(self._failures) > _MOST_KEPT:
             del self._failures[next(iter(self._failures))]
-        if self.last_check and set(suspects) & set(shell.steps_of(self.last_check.command or "")):
-            self.last_check = None
         if self.last_good and set(suspects) & set(shell.steps_of(self.last_good.command or "")):
-            self.last_good = self.last_check
+            self.last_good = None
 
     def _clear_failures(self, call: Message, steps: tuple[str, ...]) -> None:
-        families = set(map(shell.family_of, steps)) - {"git push"}
         for key, failure in list(self._failures.items()):
             last = failure.suspects[-1]
             if any(shell.covers(step, last) for step in steps):
                 del self._failures[key]
-            elif shell.family_of(last) in families or (shell.is_test(last) and any(map(shell.is_test, steps))):
+            elif any(_is_similar(step, last) for step in steps):
                 failure.similar = self.quote(call)
 
-    def _read_git(self, call: Message, command: str, output: Message) -> None:
-        text = output.text[-_END_CHARACTERS:]
-        if "working tree clean" in text:
-            self.clean_at = call.n
-        if re.search(r"(?m)(?:^|\r|\[K)Successfully rebased", text):  # `git pull` may do that too
-            self.rewritten_at = call.n
-        branches = [(found.start(), found[1]) for found in _BRANCH.finditer(text)]
-        if "commit" in command and _COMMIT.search(text):
-            self.committed_at = call.n  # even if the command then failed, as `git commit && make` may
-            branches += [(found.start(), found["branch"]) for found in _COMMIT.finditer(text)]
-            for found in _COMMIT.finditer(self._quoter.clean(output.text)):
-                if "--amend" in command and self.commits and self.commits[-1].branch == found["branch"]:
-                    self.commits.pop()
-                self.commits.append(Commit(output.n, found["hash"], found["branch"], found["subject"]))
-        is_other_checkout = re.search(r"\bgit -C |\bcd ", shell.abridged(command, self._session.recorded_cwd))
-        if re.search(r"(?m)^Switched to branch '", text) and not is_other_checkout:
-            self.switched_at = call.n
-        if branches and not is_other_checkout:
-            self.branch = self._quoter.quote(output.n, max(branches)[1])
+
+def _is_similar(step: str, failed: str) -> bool:
+    if shell.is_test(failed):
+        return shell.is_test(step) and not shell.leaves_out(step, failed)
+    return shell.family_of(step) == shell.family_of(failed) != "git push"
 
 
 def _only_the_look_failed(command: str, end: str) -> bool:
@@ -190,7 +148,7 @@ def end_of(output: str) -> str:
 
 def error_in(output: str) -> str:
     """The lines that name an error, else the last ones."""
-    lines = [line.strip() for line in output[-_END_CHARACTERS:].split("\n") if line.strip()]
+    lines = [line.strip() for line in output[-shell.END_CHARACTERS :].split("\n") if line.strip()]
     lines = [line for line in lines if not line.startswith(_CHATTER) or _FAILED_CHECK.search(line)] or lines
     named = list(dict.fromkeys(line for line in lines if len(line) < 400 and _ERROR.search(line)))
     if any(map(_FAILED_TEST.search, named)):  # what a test logs on its way may look like an error too

@@ -69,6 +69,10 @@ _NO_EDITS = re.compile(
     r" (?:anything|(?:any )?(?:code|files|changes)|yet)(?: yet| for now)?(?:[,.;!]|$| just| but)"
     r"|(?:[改动動写寫])(?:任何)?(?:代[码碼]|文件|[东東]西)(?:[，。,！]|$)"
 )
+_LACKS_ITS_SUBJECT = re.compile(
+    r"(?i)^(?:\w+,? ){,2}(?:do not|don['’]?t|never) (?!commit|push)\w+ (?:it|them)\b"
+    r"|\b(?:it|this|that|them|those|own)(?: in| up| yet)?\W*$|[它这那這]个?\W*$"
+)
 _NOT_THE_SUBJECT = re.compile(
     r"(?i)\b(?:do|don|t|not|never|must|please|touch|change|edit|modify|use|keep|leave|alone|unchanged|the|an?|any"
     r"|anything|it|this|that|yet|for|now|just|and|but|you|to)\b"
@@ -149,10 +153,10 @@ def _stated_in(line: str, *, may_be_pasted: bool) -> Iterator[str]:
         if not _is_order(sentence) or (may_be_pasted and not _FORBIDS_A_CHANGE.match(sentence)):
             before = sentence
             continue
-        leans_on_before = re.search(
-            r"(?i)\b(?:it|this|that|them|those|own)(?: in| up| yet)?\W*$|[它这那這]个?\W*$", sentence
-        )
-        yield f"{before[-_LONGEST_SENTENCE // 2 :]} {sentence}".strip() if leans_on_before else sentence
+        if not _LACKS_ITS_SUBJECT.search(sentence):
+            yield sentence
+        elif before:
+            yield f"{before[-_LONGEST_SENTENCE // 2 :]} {sentence}"
         before = ""
 
 

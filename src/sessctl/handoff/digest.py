@@ -11,22 +11,20 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import Literal
 
-from sessctl.base.path_names import (
-    lies_in,
-    shortened,
-)
-from sessctl.handoff import language
+from sessctl.base.path_names import lies_in, shortened
+from sessctl.handoff import language, shell
 from sessctl.handoff.calls import Call, Calls, plan_in, questions_in
 from sessctl.handoff.commands import Commands, Failure, end_of, error_in
 from sessctl.handoff.constraints import Constraints
-from sessctl.handoff.lost_edits import LostEdits
+from sessctl.handoff.doubts import Doubts
 from sessctl.handoff.quotes import Quote, Quoter
+from sessctl.handoff.repository import Repository
 from sessctl.handoff.todos import TodoList
 from sessctl.index.index import Index
 from sessctl.index.session import Session
 from sessctl.index.transcript import Transcript, UnreadableError
 from sessctl.providers.model import Message
-from sessctl.providers.phrases import compaction_summary, is_quit_word, tells_of_a_stop
+from sessctl.providers.phrases import compaction_summary, has_no_outcome, is_quit_word, tells_of_a_stop
 from sessctl.providers.shared.results import is_question
 
 _EARLY_EXCHANGES = 20
@@ -36,6 +34,10 @@ _MOST_FILES = 5000
 _MOST_UNCONFIRMED = 200
 _PROGRESS_NOTES = 6
 _SHORT_REPLY = 200
+_NO_WORK = re.compile(r"^(?:/private)?/(?:tmp|var/folders)/|/\.claude/projects/")
+"""Temporary files and the agent's memory."""
+_ONLY_READS = re.compile(r"(?m)^subagent_type: (?:Explore|Plan)$")
+_CLIENT_COMMANDS = {"/help", "/status", "/cost", "/usage", "/context", "/model", "/compact", "/clear", "/exit"}
 
 Ending = Literal["answered", "unanswered", "unfinished", "interrupted", "waiting"]
 """`waiting` is for the person's answer to a question tool or to a plan."""
@@ -70,17 +72,19 @@ class Exchange:
 
 class Digest:
     def __init__(self, transcript: Transcript, quoter: Quoter) -> None:
-        self.session, self._quoter = transcript.session, quoter
+        self.session, self.quoter = transcript.session, quoter
         self._linked_pull_requests = transcript.detail.pull_requests
         self._plan_folder = transcript.agent.plan_folder
         self.request_count = 0
         self.constraints, self.todos = Constraints(quoter), TodoList(quoter)
         self.commands = Commands(self.session, quoter)
-        self.lost_edits = LostEdits(self.session.recorded_cwd)
+        self.repository, self.doubts = Repository(self.session, quoter), Doubts(self.session.recorded_cwd)
+        self.last_change: Quote | None = None
+        """The files of the last edit, or the last command that moved, deleted or wrote some."""
         self.files: dict[str, int] = {}
         """The number of the call that last changed each, or 0 if only a subagent did."""
         self.delegated_at = 0
-        """The number of the last call that started a subagent."""
+        """The number of the last call that started a subagent which can write."""
         self.last_reply: Quote | None = None
         self.progress: deque[Quote] = deque(maxlen=_PROGRESS_NOTES)
         """What the agent has said since it last closed a task."""
@@ -121,11 +125,28 @@ class Digest:
 
     @property
     def pull_requests(self) -> list[int]:
-        return list(dict.fromkeys([*self._linked_pull_requests, *self.commands.pull_requests]))
+        return list(dict.fromkeys([*self._linked_pull_requests, *self.repository.pull_requests]))
 
     @property
-    def last_edit(self) -> int:
-        return max(self.files.values(), default=0)
+    def changed_at(self) -> int:
+        return self.last_change.n if self.last_change else 0
+
+    @property
+    def current_reports(self) -> list[Quote]:
+        """The latest closing replies, back to the last thing that may have overtaken those before it."""
+        reports, recent = self.reports[-_RECENT_EXCHANGES:], self.exchanges[-_RECENT_EXCHANGES:]
+        start = max(
+            self.changed_at,
+            self.doubts.missed_at,
+            *(move.n for move in self.repository.moves),
+            *(exchange.request.n for exchange in recent if language.disputes(exchange.request.text)),
+            *(report.n for report in reports if language.retracts(report.text)),
+        )
+        return [report for report in reports if report.n >= start]
+
+    @property
+    def is_in_repository(self) -> bool:
+        return bool(self.session.branches or self.repository.branch)
 
     @property
     def ending(self) -> Ending:
@@ -143,7 +164,7 @@ class Digest:
         """What the agent asked or offered at the very end."""
         if self.last_call and self.last_call.outcome != "worked" and self.ending != "unanswered":
             call = self.last_call.message
-            return self._quoter.quote(call.n, questions_in(call, choices=True)) if is_question(call.name) else None
+            return self.quoter.quote(call.n, questions_in(call, choices=True)) if is_question(call.name) else None
         if self.ending == "answered" and self.last_reply and (text := language.closing_question(self.last_reply.text)):
             return Quote(self.last_reply.n, text.strip)
         return None
@@ -151,7 +172,7 @@ class Digest:
     @property
     def dead_ends(self) -> list[Failure]:
         """Failures that stand, less those that an edit or another command has probably put behind the agent."""
-        start, last_edit, reply = self.task_start, self.last_edit, self.last_reply
+        start, last_edit, reply = self.task_start, self.changed_at, self.last_reply
         is_unsolved = self.ending != "answered" or bool(reply and language.tells_of_failure(reply.text))
         recent_start = min((exchange.request.n for exchange in self.exchanges[-_RECENT_EXCHANGES:]), default=0)
 
@@ -161,13 +182,18 @@ class Digest:
                 return is_unsolved or not (failure.similar and last_edit > n)
             if last_edit < n:
                 return failure.is_check or not failure.similar
-            return n > recent_start and not (failure.is_check or failure.similar or self._names_later_edit(failure))
+            words = f"{failure.command.text} {failure.error.text}"
+            names_an_edit = any(at > n and os.path.basename(path) in words for path, at in self.files.items())
+            return n > recent_start and not (failure.is_check or failure.similar or names_an_edit)
 
         return list(filter(stands, self.commands.failures))
 
-    def _names_later_edit(self, failure: Failure) -> bool:
-        words = f"{failure.command.text} {failure.error.text}"
-        return any(n > failure.command.n and os.path.basename(path) in words for path, n in self.files.items())
+    @property
+    def failing_checks(self) -> list[Failure]:
+        return [failure for failure in self.dead_ends if failure.is_check and not failure.similar]
+
+    def request_before(self, n: int) -> int:
+        return max((e.request.n for e in self.exchanges if e.request.n < n and not e.continues), default=0)
 
     def is_project_file(self, path: str) -> bool:
         return not (self._plan_folder and self._plan_folder in path)
@@ -204,7 +230,7 @@ class Digest:
     def _see_request(self, message: Message) -> None:
         self._confirm_edits()
         self._close_exchange()
-        text, before, quote = message.text.strip(), self._current, self._quoter.quote
+        text, before, quote = message.text.strip(), self._current, self.quoter.quote
         self.constraints.see_request(message.n, text)
         is_side_remark = language.is_assent(text) or language.is_question(text)
         changes_course = language.changes_course(text, is_about_a_call=bool(message.call))
@@ -214,7 +240,7 @@ class Digest:
         if call and is_question(call.message.name):
             exchange.question = quote(call.message.n, questions_in(call.message, choices=False))
         elif call and call.outcome == "refused":
-            exchange.refused = self._quoter.call(call.message, self.session.recorded_cwd)
+            exchange.refused = self.quoter.call(call.message, self.session.recorded_cwd)
         elif reply and (not before or reply.n > before.request.n) and language.is_short_answer(text):
             exchange.question = quote(reply.n, reply.text, partial(language.what_is_answered, text))
         if before and not before.is_closed and not exchange.changes_course:
@@ -231,21 +257,21 @@ class Digest:
         self._confirm_edits()
         self._see_activity()
         self._reply, self.last_call = reply, None
-        self.last_reply = self._quoter.quote(reply.n, reply.text, language.tidy_reply)
+        self.last_reply = self.quoter.quote(reply.n, reply.text, language.tidy_reply)
         self.progress.append(self.last_reply)
 
     def _see_call(self, message: Message) -> None:
         call = Call(message)
         self.todos.see_call(message)
-        self.commands.see_call(message)
+        self.repository.see_call(message)
         # Ticking off the last item after the closing reply does not reopen the task.
         if self.todos.changed_at != message.n or self.todos.open or not (self._current and self._current.was_taken_up):
             self._see_activity()
             self.last_call = call
-        if re.search("(?i)agent|task$|workflow", message.name or ""):
+        if re.search("(?i)agent|task$|workflow", message.name or "") and not _ONLY_READS.search(message.text):
             self.delegated_at = message.n
         if plan := plan_in(message):
-            self.plan = self._quoter.quote(message.n, plan), call
+            self.plan = self.quoter.quote(message.n, plan), call
         if message.files:
             self._unconfirmed_edits.append(call)
             if len(self._unconfirmed_edits) > _MOST_UNCONFIRMED:
@@ -265,27 +291,39 @@ class Digest:
             calls = [earlier]
         for call in calls:
             if call.outcome == "failed" and call is self.last_call:
-                call.result = self._quoter.quote(output.n, output.text, error_in)
+                call.result = self.quoter.quote(output.n, output.text, error_in)
             elif call.outcome == "worked" and call is self.last_call and call.message.command:
-                call.result = self._quoter.quote(output.n, output.text, end_of)
+                call.result = self.quoter.quote(output.n, output.text, end_of)
             if call.message.files:
                 self._unconfirmed_edits = [edit for edit in self._unconfirmed_edits if edit is not call]
                 if call.outcome == "worked":
                     self._add_files(call.message)
-            self.commands.see_result(call.message, output)
-            if self._current:
-                self.lost_edits.see_result(self._current.request.n, call.message, output)
-            if self._current and self.commands.ran_at == call.message.n:
-                committed = self.commands.committed_at == call.message.n
-                self._current.effect = max(self._current.effect, Effect.CHANGED if committed else Effect.RAN)
-                if committed:
-                    self.constraints.see_commit(self._current.request.n)
+            if call.message.command and not output.refused:
+                self._see_command(call.message, output)
+
+    def _see_command(self, call: Message, output: Message) -> None:
+        command, request = call.command or "", self._current.request.n if self._current else 0
+        self.commands.see_result(call, output)
+        if has_no_outcome(output):
+            return
+        self.repository.see_result(call, output)
+        self.doubts.see_result(request, call, output)
+        if self.commands.ran_at != call.n or not self._current:
+            return
+        effect, cwd = self._current.effect, self.session.recorded_cwd
+        changes = list(filter(shell.changes_files, shell.steps_of(command.replace(f"{cwd}/", ""))))
+        tidies_up = effect == Effect.CHANGED and all(step.startswith("rm ") for step in changes)
+        if changes and not (tidies_up or shell.is_in_scratch_repository(command, cwd)):
+            effect, self.last_change = Effect.CHANGED, self.quoter.steps(call, shell.changes_files)
+        self._current.effect = max(effect, Effect.RAN)
+        if self.repository.committed_at == call.n:
+            self.constraints.see_commit(request)
 
     def _see_notice(self, notice: Message) -> None:
         if summary := compaction_summary(notice):
-            self.summary = self._quoter.quote(notice.n, summary)
+            self.summary = self.quoter.quote(notice.n, summary)
         elif tells_of_a_stop(notice):
-            self.stop = self._quoter.quote(notice.n, notice.text)
+            self.stop = self.quoter.quote(notice.n, notice.text)
             if self._has_outputs:
                 self._unconfirmed_edits.clear()
         else:
@@ -298,13 +336,15 @@ class Digest:
         self._unconfirmed_edits.clear()
 
     def _add_files(self, call: Message) -> None:
-        if self._current:
-            self.lost_edits.see_edit(self._current.request.n, call)
-        for path in call.files:
-            if self.is_project_file(path) and (path in self.files or len(self.files) < _MOST_FILES):
+        cwd = self.session.recorded_cwd
+        for path in filter(self.is_project_file, call.files):
+            if path in self.files or len(self.files) < _MOST_FILES:
                 self.files[path] = call.n
-                if self._current:
-                    self._current.effect = Effect.CHANGED
+            if lies_in(path, cwd or "/") or not _NO_WORK.search(path):
+                self.last_change = self.quoter.quote(call.n, shortened(path, cwd))
+        if self._current and self.changed_at == call.n:
+            self._current.effect = Effect.CHANGED
+            self.doubts.see_edit(self._current.request.n, call)
 
     def _close_exchange(self) -> None:
         """The last reply is a report if the agent stopped there of its own accord."""
@@ -330,10 +370,10 @@ def read_digest(transcript: Transcript, index: Callable[[], Index], quoter: Quot
 
 
 def _conversation(messages: Iterable[Message]) -> Iterator[Message]:
-    """Without rewound turns, and without a typed `exit` and the farewell to it, unless the agent acted on it."""
+    """Without rewound turns, commands to the client, and a typed `exit` on which the agent did not act."""
     quit_word = None
     for message in messages:
-        if message.abandoned:
+        if message.abandoned or (message.role == "user" and message.text.strip() in _CLIENT_COMMANDS):
             continue
         if message.role == "user":
             quit_word = message if is_quit_word(message) else None

@@ -7,6 +7,8 @@ from sessctl.providers.phrases import without_directives
 _SHORT_BYTES = 30
 _ANSWER_BYTES = 240
 _END_CHARACTERS = 2500
+_LONG_REPORT = 1200
+_LEFT_OUT = "[… more on the same work]"
 
 _ASSENT = (
     r"(?:y|yes|yeah|yep|yup|sure|ok|okay|cool|great|good|nice|perfect|please|pls|thanks|thank you|lgtm|sounds good"
@@ -41,7 +43,7 @@ _REPLACES = re.compile(r"(?i)\binstead\b(?! of)|(?<!修)改[为為用做]")
 _ASKS = re.compile(
     r"(?i)[?？][*_)）\s]*$|^\W*if you(?: want|['’]d (?:like|prefer|rather)| like| prefer)\b.*\bI\b"
     r"|\b(?:let me know|tell me) (?:if you(?: want|['’]d)|wh|how|once)|\bsay the word\b|^\W*(?:happy|ready) to\b"
-    r"|\byour call\b|\bplease (?:confirm|choose|pick)\b"
+    r"|\byour call\b|\bplease (?:confirm|choose|pick|(?:re-?)?(?:run|try|test))\b"
     r"|如果?你?(?:需要|[愿願]意|想|要).*我|如需.*我|[请請](?:告[诉訴]我|[确確][认認]|[选選][择擇])|要不要我|需要我"
 )
 _NEEDS_ITS_CHOICES = re.compile(r"(?i)\b(?:which|either|these|those|them|any of|thoughts|you think)\b|哪|[这這]些")
@@ -50,7 +52,7 @@ _LIST_LINE = re.compile(r"\s*(?:[-*•|]|\**(?:\d+|[A-Fa-f])[.)、]|\**(?:Option
 _REMAINING = re.compile(
     r"(?im)^[-#*\d. ]*(?:(?:suggested|recommended|optional|possible) )?"
     r"(?:next(?: steps?| up)?|remaining(?: \w+){0,2}|what(?:['’]s| is) (?:left|next)"
-    r"|still (?:to do|open|needed|failing)|to-?dos?|follow-?ups?|not (?:yet )?done|open (?:items|questions)"
+    r"|still (?:to do|open|needed|failing)[\w ]{0,30}|to-?dos?|follow-?ups?|not (?:yet )?done|open (?:items|questions)"
     r"|outstanding(?: \w+)?|left to do|(?:[\w ]{0,20}\()?manual steps\)?|action required|you['’]ll need to"
     r"|下一步|接下[来來]|[后後][续續]|待[办辦]|剩[余餘]|未完成)(?:建[议議]|工作|步[骤驟]|事[项項])?[* ]*(?:[:：]|$)"
 )
@@ -64,6 +66,20 @@ _TELLS_OF_FAILURE = re.compile(
     r"|(?:could|can)(?:n?['’]t| ?not) (?:fix|get)"
     r"|(?:do|does|did)(?:n['’]t| not) pass)|❌|(?:仍|依然|[还還]是?).{0,8}(?:失[败敗]|[报報][错錯])|未通[过過]"
 )
+_RETRACTS = re.compile(
+    r"(?i)\byou(?:['’]re| are| were) (?:\w+ )?(?:right|correct)\b|\bI was wrong|\bmy (?:mistake|bad)\b|\bI mis[a-z]{4}"
+    r"|\b(?:sorry|apolog|correction)|[你您][说說]得[对對]|我.{0,2}[错錯]了|抱歉|更正"
+)
+_DISPUTES = re.compile(
+    r"(?i)^\W*(?:no|nope|but|hm+|wait|actually)\b|n['’]?t (?:work|fix|right|see)"
+    r"|\b(?:still|not|wrong|broken?|fail\w*|errors?|revert\w*|undo)\b|不[对對行是]|[还還]是|[报報][错錯]|失[败敗]|撤[销銷]|回[滚滾]"
+)
+_RESERVATION = re.compile(
+    r"(?i)\b(?:still|remain\w*|failing|failures?|skipped|pre-?existing|unrelated|however|caveats?|notes?|left|yet|next"
+    r"|deferred|follow-?ups?|todo|untested|uncommitted|unstaged|reverted|your?|not (?:\w+ed|done|run)"
+    r"|(?:I|we) \w+(?:n['’]t| not))\b|[⚠❌]|仍|未|[没沒]有|失[败敗]|注意|[跳略][过過]|下一步|[你您]"
+)
+_SECTION = re.compile(r"(?m)^(?=#{1,6} |\*\*[^*\n]+\*\*:?$)")
 _LOGGED_ERROR = re.compile(r"(?m)^\s*(?:(?i:fatal|panic|\w*error)(?:\[\w+\])?: |(?:--- )?FAIL|\w+: .*\bdenied\b).*")
 
 
@@ -107,6 +123,33 @@ def announces_more(reply: str) -> bool:
 
 def tells_of_failure(reply: str) -> bool:
     return _TELLS_OF_FAILURE.search(reply) is not None
+
+
+def disputes(request: str) -> bool:
+    """It may object to the reply before it. This errs towards yes, which only costs a quotation."""
+    return _DISPUTES.search(request[:_END_CHARACTERS]) is not None
+
+
+def retracts(reply: str) -> bool:
+    return _RETRACTS.search(reply[:400]) is not None
+
+
+def without_details(report: str) -> str:
+    """A long report of edits, less the later sections that have no reservation: they restate the diff, unchecked."""
+    body, _, end = report.rpartition("\n\n")
+    if "\n" in end:  # only a closing sentence stands apart from its section
+        body, end = report, ""
+    sections = [section for section in _SECTION.split(body) if section.strip()]
+    if len(report) < _LONG_REPORT or len(sections) < 3 or any(section.count("```") % 2 for section in sections):
+        return report
+    kept: list[str] = []
+    for section in map(str.strip, sections):
+        is_wanted = len("".join(kept)) < _LONG_REPORT // 3
+        if is_wanted or _RESERVATION.search(section):
+            kept.append(section)
+        elif kept[-1] != _LEFT_OUT:
+            kept.append(_LEFT_OUT)
+    return "\n\n".join([*kept, end]).strip()
 
 
 def pasted_error(request: str) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from sessctl.base.path_names import lies_in
 from sessctl.handoff.digest import Digest
 from sessctl.handoff.language import remaining_steps
 from sessctl.handoff.markdown import block, code, fitted_list, item
@@ -15,13 +14,13 @@ _RECENT = 3
 
 class NextSteps:
     def __init__(self, digest: Digest) -> None:
-        self._digest, self._question, self._last_edit = digest, digest.open_question, digest.last_edit
+        self._digest, self._question, self._last_edit = digest, digest.open_question, digest.changed_at
         self._exchanges, self._task, self._ending = digest.exchanges, digest.last_task, digest.ending
 
     def paragraphs(self, room: int) -> Iterator[str]:
         if self._ending != "answered":
             yield from self._open_task(room // 2)
-        elif self._exchanges and (self._digest.files or self._digest.commands.commits) and not self._question:
+        elif self._exchanges and (self._digest.files or self._digest.repository.commits) and not self._question:
             yield "No request awaits a reply. The last reply, under Where it stopped, says how the work ended."
         if self._question and self._question.text:
             yield f"The agent's last question or offer [{self._question.n}] is open:"
@@ -33,6 +32,10 @@ class NextSteps:
             yield " ".join(facts)
 
     def _open_task(self, room: int) -> Iterator[str]:
+        if self._task and self._task[-1].reports:
+            request, reply = self._task[-1].request.n, self._task[-1].reports[-1].n
+            yield f"The agent answered the last request [{request}] at [{reply}], and then went back to work."
+            return
         shown = self._task[:1] + self._task[1:][-_RECENT:]
         for exchange in shown:
             n, share = exchange.request.n, room // (1 if exchange is shown[0] else min(len(shown), 3))
@@ -47,6 +50,9 @@ class NextSteps:
             if exchange.question and exchange.question.text:
                 yield f"It answers the agent's [{exchange.question.n}]:"
                 yield block(exchange.question.text, share)
+        before = self._exchanges[: -len(self._task)][-1:]
+        if before and before[0].was_taken_up and not (before[0].is_closed or self._task[0].changes_course):
+            yield f"It interrupted the work on request [{before[0].request.n}], which may be open too."
 
     def _plan(self, room: int) -> Iterator[str]:
         if not self._digest.plan or self._digest.is_overtaken(self._digest.plan[0].n):
@@ -65,8 +71,8 @@ class NextSteps:
 
     def _named_steps(self, room: int) -> Iterator[str]:
         """What the latest report that names any says is left to do."""
-        for report in reversed(self._digest.reports[-_RECENT:]):
-            if self._digest.is_overtaken(report.n) or self._last_edit > report.n:
+        for report in reversed(self._digest.current_reports):
+            if self._digest.is_overtaken(report.n):
                 return
             if steps := remaining_steps(report.text):
                 yield f"The agent named these steps [{report.n}]:\n\n{block(steps, room)}"
@@ -80,8 +86,8 @@ class NextSteps:
             if not items:
                 return
         doubt = ""
-        if max(self._last_edit, self._digest.commands.committed_at) > n:
-            doubt = " (the agent worked on without updating it, so some of this may be done)"
+        if max(self._last_edit, self._digest.repository.committed_at) > min([n, *(t.wording.n for t in items)]):
+            doubt = " (the agent has worked since it wrote these, so some may be done)"
         elif self._digest.task_start > n:
             doubt = ", before the last request"
         if todos.as_text:
@@ -97,42 +103,33 @@ class NextSteps:
         return bool(named) and not any(e.changes_course and e.request.n > named[-1] for e in self._exchanges)
 
     def _loose_ends(self) -> Iterator[str]:
-        digest, commands = self._digest, self._digest.commands
+        digest = self._digest
         if digest.last_call and self._ending != "unanswered":
             call = digest.last_call
             if call.outcome == "unknown" and (call.message.files or steps_of(call.message.command or "")):
                 yield f"Check whether the last call [{call.message.n}] took effect; its result is not recorded."
             elif call.outcome == "refused" and not (self._question or (digest.plan and digest.plan[1] is call)):
                 yield f"The last call [{call.message.n}] was refused with no reason given; ask before trying it again."
-        start = digest.task_start
-        failing = [f.command for f in digest.dead_ends if f.is_check and not f.similar and f.command.n > start]
+        failing = [f.command for f in digest.failing_checks if f.command.n > digest.task_start]
         if failing:
             edits = "; files were edited afterwards" if self._last_edit > failing[-1].n else ""
             yield f"{code(failing[-1].text, 100)} failed when it was last run [{failing[-1].n}]{edits}."
-        elif self._ending != "answered" and (check := commands.last_check) and check.n > self._last_edit > start:
-            yield f"{code(commands.quote(check).text, 100)} passed [{check.n}] after the last edit."
+        elif (test := digest.commands.last_test) and test.n < self._last_edit:
+            yield f"The agent ran no test after its last change [{self._last_edit}]."
         yield from self._unsaved_work()
 
     def _unsaved_work(self) -> Iterator[str]:
         """Between turns, people commit and push unseen. So a missing push counts only since the last request."""
-        digest, commands = self._digest, self._digest.commands
+        digest, git = self._digest, self._digest.repository
         asked_at = self._exchanges[-1].request.n if self._exchanges else 0
-        edited = max((n for path, n in digest.files.items() if self._is_uncommitted(path)), default=0)
-        if not digest.session.branches or digest.delegated_at > max(edited, commands.committed_at):
-            return  # it is no repository, or a subagent may have committed
-        if edited > commands.committed_at:
-            if edited > commands.clean_at:
-                yield f"The agent ran no commit after its last edit [{edited}]; `git status` shows whether anyone has."
-        elif max(asked_at, commands.pushed_at) < commands.committed_at and self._ending == "answered":
-            if commands.rewritten_at == commands.committed_at:
-                yield f"The agent ran no push after its rebase [{commands.committed_at}]."
-            elif commands.commits:
-                yield f"The agent ran no push after its last commit [{commands.committed_at}]."
-
-    def _is_uncommitted(self, path: str) -> bool:
-        digest = self._digest
-        is_recent = digest.files[path] > digest.commands.committed_at
-        return is_recent and lies_in(path, digest.session.recorded_cwd or "/") and not digest.undone_at(path)
+        if git.unconfirmed and git.unconfirmed.n > digest.changed_at:
+            return
+        if digest.changed_at > max(git.committed_at, git.clean_at) and digest.is_in_repository:
+            n = digest.changed_at
+            yield f"The agent made no commit after its last change [{n}]; `git status` shows whether anyone has."
+        elif (n := max(git.committed_at, git.rewritten_at)) > max(asked_at, git.pushed_at):
+            step = "commit" if n == git.committed_at else "rebase or reset"
+            yield f"The agent ran no push after its last {step} [{n}]."
 
 
 def _todo_item(todo: Todo, length: int) -> str:

@@ -6,9 +6,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from sessctl.base.path_names import (
-    lies_in,
-)
+from sessctl.base.path_names import lies_in
 from sessctl.base.secrets import Masker
 from sessctl.base.text import clip
 from sessctl.base.workers import parallel_map
@@ -75,7 +73,7 @@ def _read(index: Index, session: Session) -> Outline:
         asked=[text for request in _requests(digest) if (text := _line(request.text))],
         ending=digest.ending if digest.exchanges or digest.last_reply else None,
         last_words=(last_words and _line(last_words.text)) or None,
-        commits=[Commit(commit.hash, clip(commit.subject, _LENGTH)) for commit in digest.commands.commits],
+        commits=[Commit(commit.hash, clip(commit.subject, _LENGTH)) for commit in digest.repository.commits],
         pull_requests=digest.pull_requests,
         files=list(map(quoter.clean, files)),
         problem=problem and _line(quoter.clean(problem)),

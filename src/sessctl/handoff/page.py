@@ -61,9 +61,9 @@ def write_handoff(
     if is_note:
         parts, state = _note_parts(transcript, quoter), ""
     else:
-        sections = Sections(read_digest(transcript, history.index, quoter), quoter, is_small=limit < _SMALL_PAGE)
+        sections = Sections(read_digest(transcript, history.index, quoter), is_small=limit < _SMALL_PAGE)
         parts = {heading: partial(_section, heading, share, section) for heading, share, section in sections.all()}
-        state = sections.state
+        state = sections.ending
     head, foot = _head(transcript, quoter, state, limit), _how_to_resume(transcript, quoter, limit)
 
     def page(room: int) -> str:
@@ -125,7 +125,7 @@ def _head(transcript: Transcript, quoter: Quoter, state: str, limit: int) -> str
     else:
         about = (
             f"{transcript.agent.label} session {name}{place}, last active {when} UTC. {state} "
-            "All below is quoted from it, and the agent's claims may be wrong or outdated: check the files. "
+            "The agent's words are claims that may be wrong or outdated: check the files. "
             "[N] is a message's number."
         )
     if transcript.summary.problem or transcript.detail.skipped_lines:

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 from sessctl.base.secrets import Masker
 from sessctl.base.text import clip, printable
+from sessctl.handoff.shell import steps_of
 from sessctl.providers.model import Message
 from sessctl.views.calls import call_summary
 from sessctl.views.masking import masked_text
@@ -45,6 +46,10 @@ class Quoter:
         masked = Message("tool", text, command=call.command and self.clean(call.command))
         masked.files = tuple(map(self.clean, call.files))
         return Quote(call.n, partial(str, f"{self.clean(call.name or 'tool')}: {call_summary(masked, cwd)}"))
+
+    def steps(self, call: Message, is_wanted: Callable[[str], object]) -> Quote:
+        """Some of the simple commands in a call."""
+        return self.quote(call.n, call.command or "", lambda text: "; ".join(filter(is_wanted, steps_of(text))) or text)
 
     def _excerpt(self, text: str, excerpt: Callable[[str], str]) -> str:
         return shortened(excerpt(self.clean(text)), self._longest)

@@ -2,24 +2,34 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
-from sessctl.base.path_names import (
-    lies_in,
-    shortened,
-)
+from sessctl.base.path_names import lies_in, shortened
 from sessctl.base.text import clip, plural, squeeze
 from sessctl.handoff.calls import Call
-from sessctl.handoff.commands import Commit, Failure
+from sessctl.handoff.commands import Failure
 from sessctl.handoff.digest import Digest, Effect, Exchange
-from sessctl.handoff.language import pasted_error
+from sessctl.handoff.language import closing_question, pasted_error, without_details
 from sessctl.handoff.markdown import block, code, fitted_list, item, line
 from sessctl.handoff.next_steps import NextSteps
-from sessctl.handoff.quotes import Quote, Quoter
+from sessctl.handoff.quotes import Quote
+from sessctl.handoff.repository import Commit
+from sessctl.handoff.state import state_paragraphs
 
 Section = Callable[[int], Iterator[str]]
 """Gives its paragraphs for so many characters."""
 
-EXPENDABLE = ("Last good command", "Branch", "Files changed", "Dead ends", "Done", "Do not change", "Goal", "Next")
+EXPENDABLE = (
+    "Last good command",
+    "Branch",
+    "Files changed",
+    "Dead ends",
+    "Done",
+    "Do not change",
+    "State",
+    "Goal",
+    "Next",
+)
 """What goes first from a page that is too small for every section. Where it stopped always stays."""
 
 _STATES = {
@@ -30,31 +40,27 @@ _STATES = {
     "waiting": "It ends with the agent waiting for the person's answer.",
 }
 _OUTCOMES = {"unknown": "has no recorded result", "worked": "succeeded", "failed": "failed", "refused": "was refused"}
-_LOST = "they may have been undone or committed outside the session"
-_RECENT = 3
-_SHORT_REPLY = 200
 
 
 class Sections:
-    def __init__(self, digest: Digest, quoter: Quoter, *, is_small: bool) -> None:
+    def __init__(self, digest: Digest, *, is_small: bool) -> None:
         """On a small page, Where it stopped may be the only section."""
         self._is_small = is_small
-        self._digest, self._quoter, self._cwd = digest, quoter, digest.session.recorded_cwd
+        self._digest, self._quoter, self._cwd = digest, digest.quoter, digest.session.recorded_cwd
         self._exchanges, self._task, self._ending = digest.exchanges, digest.last_task, digest.ending
-        self._failures, self._last_edit = digest.dead_ends, digest.last_edit
-        self._call = digest.last_call and quoter.call(digest.last_call.message, self._cwd)
-        self._reports = digest.reports
-        missed_at = digest.lost_edits.missed_at
-        self._missed_at = {r.n: missed_at.get(e.request.n) for e in self._exchanges for r in e.reports}
-        worked = [exchange.reports[0] for exchange in self._exchanges if exchange.reports and exchange.effect]
+        self._failures, self._last_edit = digest.dead_ends, digest.changed_at
+        self._call = digest.last_call and digest.quoter.call(digest.last_call.message, self._cwd)
+        self._reports = digest.current_reports
+        worked = [e.reports[0] for e in self._exchanges if e.effect and e.reports and e.reports[0] in self._reports]
         self._last_outcome = worked[-1] if worked else None
-        self.state = _STATES[self._ending] if self._exchanges or digest.last_reply or digest.last_call else ""
+        self.ending = _STATES[self._ending] if self._exchanges or digest.last_reply or digest.last_call else ""
 
     def all(self) -> list[tuple[str, int, Section]]:
         """Each with its heading and its share of the page."""
         return [
-            ("Goal", 22, self._goal),
-            ("Done", 26, self._done),
+            ("State", 0, partial(state_paragraphs, self._digest)),
+            ("Goal", 28, self._goal),
+            ("Done", 22, self._done),
             ("Next", 24, NextSteps(self._digest).paragraphs),
             ("Do not change", 8, self._constraints),
             ("Dead ends", 8, self._dead_ends),
@@ -68,67 +74,65 @@ class Sections:
         if not self._exchanges:
             return
         first, *later = self._exchanges
-        quotation = block(first.request.text, max(room - 200 * len(later), room // 3))
-        yield f"The first request [{first.request.n}]:\n\n{quotation}"
+        quotation = block(first.request.text, max(room - 320 * len(later), room // 3))
+        yield f"The first request [{first.request.n}]{self._result_of(first)}:\n\n{quotation}"
         if later:
             forgotten = self._digest.request_count - len(self._exchanges)
-            # The latest say where the work is heading, and the earliest what a bare opening was about.
-            anchors = {exchange.request.n for exchange in later[:1] + later[-_RECENT:]}
-            ranked = sorted(later, key=lambda e: (e.request.n in anchors, _is_a_task(e), e.request.n), reverse=True)
             uncounted = f" ({forgotten:,} more are not counted)" if forgotten else ""
-            yield f"Later requests, which may replace it{uncounted}:"
-            yield fitted_list(ranked, room - len(quotation), _request_item, lambda e: e.request.n, shortest=170)
+            yield f"Later requests, of which each may replace those before it{uncounted}:"
+            # With no gaps, a request is never shown without the one that took it back.
+            yield fitted_list(later[::-1], room - len(quotation), self._request_item, lambda e: e.request.n, 170)
+
+    def _request_item(self, exchange: Exchange, length: int) -> str:
+        context = ""
+        if exchange.refused:
+            context = f" (on refusing {code(exchange.refused.text, 80)})"
+        elif exchange.question and exchange.question.text:
+            context = f" (after the agent's “{line(exchange.question.text, min(length, 220))}”)"
+        length = max(length, 400) if exchange is self._exchanges[-1] and length >= 170 else length
+        text = _with_its_error(exchange.request.text, length)
+        return item(exchange.request.n, text, length, context + self._result_of(exchange))
+
+    def _result_of(self, exchange: Exchange) -> str:
+        results = ["changed files"] if exchange.effect == Effect.CHANGED else []
+        results += [f"reply [{report.n}]" for report in exchange.reports[:1]]
+        return f" → {', '.join(results)}" if results else ""
 
     def _done(self, room: int) -> Iterator[str]:
-        digest = self._digest
-        records = [Quote(commit.n, self._commit_text(commit).strip) for commit in reversed(digest.commands.commits)]
-        ticked = [] if digest.is_overtaken(digest.todos.changed_at) and self._reports else digest.todos.done
-        records += [Quote(todo.n, f"A to-do, since ticked off: {todo.text}".strip) for todo in ticked]
-        listed = _quotes(records, room // 4 if self._reports else room)
-        if self._reports:
-            yield (
-                "The agent's own claims and proposals at the time, not checked against the files. "
-                f"A later reply replaces an earlier one{self._branch_warning()}:"
-            )
-            ranked = self._ranked_reports()
-            yield fitted_list(ranked, room - len(listed), self._report_item, lambda report: report.n, shortest=260)
-        if records:
-            rewritten = digest.commands.rewritten_at
-            is_stale = any(commit.n < rewritten for commit in digest.commands.commits)
-            warning = f" (a rebase or reset [{rewritten}] may have replaced earlier commits)" if is_stale else ""
-            yield f"From its commits and its to-do list{warning}:"
-            yield listed
+        digest, git = self._digest, self._digest.repository
+        if git.commits:
+            commits = [Quote(commit.n, self._commit_text(commit).strip) for commit in reversed(git.commits)]
+            is_stale = git.commits[0].n < git.rewritten_at
+            warning = f" (a rebase or reset [{git.rewritten_at}] may have replaced earlier ones)" if is_stale else ""
+            yield f"Commits, as git reported them{warning}:"
+            yield _quotes(commits, room // 2)
+        if claims := self._claims():
+            yield "What the agent last claimed, unchecked. Each held at most until the next:"
+            yield fitted_list(claims[::-1], room // 2, self._claim_item, lambda claim: claim.n, shortest=400)
+        if len(digest.reports) > len(self._reports):
+            yield "Earlier replies are not quoted, since later work may have overtaken them. Goal has their numbers."
 
-    def _branch_warning(self) -> str:
-        n = self._digest.commands.switched_at
-        is_after_work = any(e.effect == Effect.CHANGED and e.reports and e.reports[0].n < n for e in self._exchanges)
-        if is_after_work and len(self._digest.session.branches) != 1:
-            return f", and work from before the switch of branches [{n}] may not be on this branch"
-        return ""
+    def _claims(self) -> list[Quote]:
+        todos = self._digest.todos
+        ticked = [] if self._digest.is_overtaken(todos.changed_at) else todos.done[::-1]
+        return [Quote(todo.n, f"A to-do, since ticked off: {todo.text}".strip) for todo in ticked] + self._reports
 
-    def _ranked_reports(self) -> list[Quote]:
-        """The last outcome of any work, the latest reports, the first, and then those that tell of changes."""
-        changes = {r.n for exchange in self._exchanges if exchange.effect == Effect.CHANGED for r in exchange.reports}
-        anchors = self._reports[:1] + self._reports[-_RECENT:]
-        return sorted(
-            self._reports, key=lambda r: (r is self._last_outcome, r in anchors, r.n in changes, r.n), reverse=True
-        )
-
-    def _report_item(self, report: Quote, length: int) -> str:
-        text, warning = report.text, ""
-        if missed_at := self._missed_at.get(report.n):
-            warning = f"(Git no longer showed these edits at [{missed_at}]: {_LOST}.) "
-        if report is self._digest.last_reply:  # it is quoted at length further down
-            return item(report.n, _opening(text), length, before=warning)
-        is_latest = report is self._last_outcome or report in self._reports[-2:]
-        length = max(length, 560) if is_latest and length >= 260 else length
-        if len(text) > length:  # the sentences say more than the ends of commands do
+    def _claim_item(self, claim: Quote, length: int) -> str:
+        if claim is self._digest.last_reply:  # it is quoted at length further down
+            return item(claim.n, _opening(claim.text), length)
+        text = self._wording(claim).removesuffix(closing_question(claim.text)) or claim.text  # it was answered since
+        if len(text) > length and not text.startswith("```"):  # the sentences say more than the ends of commands do
             text = re.sub(r"(?ms)^ *```.*?^ *```$", "[…]", text)
-        return item(report.n, text, length, before=warning)
+        return item(claim.n, text, length)
+
+    def _wording(self, reply: Quote) -> str:
+        reports_edits = any(e.effect == Effect.CHANGED and reply in e.reports for e in self._exchanges)
+        return without_details(reply.text) if reports_edits else reply.text
 
     def _commit_text(self, commit: Commit) -> str:
-        elsewhere = "" if commit.branch in self._digest.session.branches else f" on {commit.branch}"
-        name = "" if commit.n < self._digest.commands.rewritten_at else f" {commit.hash}"  # it may have a new hash
+        git = self._digest.repository
+        elsewhere = "" if [commit.branch] == self._digest.session.branches else f" on {commit.branch}"
+        name = "" if commit.n < git.rewritten_at else f" {commit.hash}"  # it may have a new hash
         return f"Commit{name}{elsewhere}: {commit.subject}"
 
     def _constraints(self, room: int) -> Iterator[str]:
@@ -173,31 +177,21 @@ class Sections:
         return f"- {code(shortened(self._quoter.clean(path), self._cwd), 200)}{remark}"
 
     def _branch(self, _: int) -> Iterator[str]:
-        recorded, printed = self._digest.session.branches, self._digest.commands.branch
+        recorded, printed = self._digest.session.branches, self._digest.repository.branch
         names = ", ".join(code(self._quoter.clean(name), 100) for name in recorded[-5:])
         facts = [f"In the order of first use: {names}." if len(recorded) > 1 else names]
-        if printed and [printed.text] != recorded:
-            if printed.n > self._digest.task_start or recorded[-1:] in ([], [printed.text]):
-                facts = [f"{code(printed.text, 100)}, when git last named it [{printed.n}]."]
-            else:
-                facts.append(f"Git named {code(printed.text, 100)} at [{printed.n}], but it may have changed since.")
+        # Some agents record only the branch on which they started.
+        if printed and (printed.text not in recorded or (len(recorded) > 1 and printed.n > self._digest.task_start)):
+            facts = [f"{code(printed.text, 100)}, when git last named it [{printed.n}]."]
         if numbers := self._digest.pull_requests[-5:]:
             facts.append(f"(Pull request {', '.join(f'#{number}' for number in numbers)})")
         if any(facts):
             yield " ".join(filter(None, facts))
 
     def _good_commands(self, room: int) -> Iterator[str]:
-        commands, length = self._digest.commands, min(max(room // 2, 100), 160)
-        good, check = commands.last_good, commands.last_check
-        if good:
-            lines = [f"- [{good.n}] {code(commands.quote(good).text, length)}"]
-            if check and check is not good:
-                lines.append(
-                    f"- [{check.n}] {code(commands.quote(check).text, length)}, the last test, build or lint to pass"
-                )
-            if check and self._last_edit > check.n:
-                lines[-1] += "; files were edited afterwards"
-            yield "\n".join(lines)
+        commands = self._digest.commands
+        if good := commands.last_good:
+            yield f"- [{good.n}] {code(commands.quote(good).text, min(max(room // 2, 100), 160))}"
 
     def _where_it_stopped(self, room: int) -> Iterator[str]:
         digest, reply, summary = self._digest, self._digest.last_reply, self._digest.summary
@@ -209,16 +203,15 @@ class Sections:
         shows_plan = plan and self._ending == "interrupted"
         room //= 3 if shows_plan else 1
         outcome = self._last_outcome
-        if outcome and reply and outcome is not reply:
-            is_afterword = len(reply.text) < _SHORT_REPLY and self._reports[-2:] == [outcome, reply]
-            if is_afterword or self._is_small:
-                yield f"The last report of work [{outcome.n}]:\n\n{block(outcome.text, room)}"
+        if outcome and outcome is not reply and self._is_small:
+            yield f"The last report of work [{outcome.n}]:\n\n{block(outcome.text, room)}"
         if len(digest.progress) > 1 and not self._is_small:
             yield "What the agent last said while at work:"
             yield _quotes(list(reversed(digest.progress)), room, shortest=300)
-        elif reply:
+        elif reply and (reply.n > min(self._last_edit, digest.task_start) or not self._call):
             earlier = ", before the last request" if self._task and reply.n < self._task[-1].request.n else ""
-            yield f"The last reply [{reply.n}]{earlier}:\n\n{block(reply.text, room)}"
+            warning = "" if self._is_small else ". What it says beyond State is only the agent's word"
+            yield f"The last reply [{reply.n}]{earlier}{warning}:\n\n{block(self._wording(reply), room)}"
         if plan and shows_plan:
             yield f"The plan that was not approved [{plan.n}]:\n\n{block(plan.text, room * 2)}"
         elif self._call and digest.last_call:
@@ -233,7 +226,7 @@ class Sections:
         commands, outcome, result = self._digest.commands, _OUTCOMES[call.outcome], call.result
         if failure := next((f for f in commands.failures if f.command.n == call.message.n), None):
             outcome, result = "failed", failure.error
-        elif call.outcome == "worked" and call.message is commands.last_check:
+        elif call.outcome == "worked" and (call.message, "passed") in commands.last_checks:
             outcome = "passed"
         elif call.outcome == "worked" and not call.message.files and call.message is not commands.last_good:
             outcome = "ran"
@@ -243,26 +236,13 @@ class Sections:
         return f"{outcome}. {label} [{result.n}]: {code(result.text, 310)}"
 
     def _is_outdated(self, summary: Quote) -> bool:
-        latest = max([self._last_edit, self._digest.commands.committed_at, *(report.n for report in self._reports)])
+        latest = max([self._last_edit, self._digest.repository.committed_at, *(r.n for r in self._digest.reports)])
         new_task = any(e.request.n > summary.n and not e.is_side_remark for e in self._exchanges if e.was_taken_up)
         return latest > summary.n or new_task or self._digest.is_overtaken(summary.n)
 
 
 def _quotes(by_importance: list[Quote], room: int, shortest: int = 110) -> str:
     return fitted_list(by_importance, room, lambda q, length: item(q.n, q.text, length), lambda q: q.n, shortest)
-
-
-def _is_a_task(exchange: Exchange) -> bool:
-    return exchange.effect == Effect.CHANGED or not exchange.is_side_remark
-
-
-def _request_item(exchange: Exchange, length: int) -> str:
-    context = ""
-    if exchange.refused:
-        context = f" (on refusing {code(exchange.refused.text, 80)})"
-    elif exchange.question and exchange.question.text:
-        context = f" (after the agent's “{line(exchange.question.text, min(length, 400))}”)"
-    return item(exchange.request.n, _with_its_error(exchange.request.text, length), length, context)
 
 
 def _with_its_error(request: str, length: int) -> str:

@@ -2,7 +2,14 @@
 
 import re
 
+END_CHARACTERS = 20_000
+"""How much of the end of an output is read."""
+FAILED_GIT = re.compile(r"(?m)^(?:fatal|error): |^ ! \[(?:remote )?rejected\]|^CONFLICT ")
 _MOST_CHARACTERS = 4000
+_CHANGES_FILES = re.compile(
+    r"(?:(?:git )?(?:mv|rm)|git apply|patch|(?:xargs |find .* -exec )?(?:g?sed -i|perl -\w*i)\S*)\s"
+    r"|(?:cat|echo|printf) [^'\"]*>"
+)
 _LOOKING = re.compile(
     r"(?:cd|pwd|ls|ll|cat|head|tail|wc|nl|rg|e?grep|fd|find(?!.* -(?:delete|exec))|tree|sed(?! -i)|awk|cut|sort|uniq"
     r"|tr|jq|echo|printf|which|command -v|type|test|\[+|true|false|stat|file|diff|cmp|du|df|ps|pgrep|lsof|env$|date"
@@ -14,7 +21,7 @@ _LOOKING = re.compile(
     r"|.* (?:--help|--version)$"
 )
 _CHECKING = re.compile(
-    r"(?:\S*/)?(?:(?:npx|bunx|mise exec --|(?:uv|poetry) run|(?:pnpm|bundle) exec|python[\d.]* -m) )?"
+    r"(?:\S*/)?(?:(?:npx|bunx|(?:uv|poetry) run|(?:pnpm|bundle) exec|python[\d.]* -m) )?"
     r"(?:pytest|unittest|tox|jest|vitest|rspec|phpunit|tsc|mypy|ruff|eslint|golangci-lint|ctest"
     r"|make(?! (?:deploy|install|release|publish|clean|run)\b)"
     r"|(?:go|cargo|npm|pnpm|yarn|bun|deno|mise|just|mvn|gradlew?|dotnet|swift|mix|playwright)\b[^'\"]{0,60}?"
@@ -29,20 +36,28 @@ _NODE = re.compile(r"(?:npm|npx|pnpm|yarn|bunx?|jest|vitest|tsc|eslint)\b")
 _EXPERIMENT = re.compile(
     r"(?:\S*/)?(?:python[\d.]*|node|ruby|perl|bash|sh|zsh)(?: -[ce]\b| -$|$)|(?:\S+ (?:run )?)?(?:/private)?/tmp/"
 )
-_PREFIX = re.compile(r"(?:[({!]\s*|(?:do|then|else|if|while|time|sudo|env|timeout \S+)\s+|\w+=(?:\$\(|\S*\s*))*")
+_PREFIX = re.compile(
+    r"(?:[({!]\s*|(?:do|then|else|if|while|time|sudo|env|timeout \S+|mise (?:exec|x) --)\s+|\w+=(?:\$\(|\S*\s*))*"
+)
 _STEP = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|[<>]&|[^;&|\n])+""", re.DOTALL)
 _HERE_DOCUMENT = re.compile(r"""<<-?\s*["']?(\w+)["']?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)""", re.DOTALL)
 
 
+def without_cwd(command: str, cwd: str | None) -> str:
+    """Without a `cd` or `git -C` to where it runs anyway."""
+    folder = rf"""["']?{re.escape(cwd or ".")}/?["']?"""
+    return re.sub(rf"^cd {folder}(?: && |; |\n)|(?<=git )-C {folder} ", "", command)
+
+
 def abridged(command: str, cwd: str | None) -> str:
-    """Without the `cd` to where it runs anyway, and with only the start of each here-document."""
-    command = command.removeprefix(f"cd {cwd} && ").removeprefix(f"cd {cwd}\n")
+    """For display, with only the start of each here-document."""
+    command = without_cwd(command, cwd)
     return _HERE_DOCUMENT.sub(lambda found: found[0] if len(found[0]) < 90 else f"{found[0][:70]}… {found[1]}", command)
 
 
 def steps_of(command: str) -> tuple[str, ...]:
     """The simple commands in it that do more than look, without variables, redirections and scripts."""
-    command = _HERE_DOCUMENT.sub(r"\2", command[:_MOST_CHARACTERS]).replace("\\\n", " ")
+    command = _without_documents(command).replace("\\\n", " ")
     steps = []
     for step in map(str.strip, _STEP.findall(command)):
         step = " ".join(re.sub(r"\s\d?>(?:&\d|\s*/dev/null)", "", _PREFIX.sub("", step, count=1)).split()).rstrip(")} ")
@@ -70,15 +85,12 @@ def is_test(step: str) -> bool:
 def is_probe(command: str) -> bool:
     """It only tries something out: a typed-in script, a program in the temporary folder, or a long row of looks."""
     steps = steps_of(command)
-    return (
-        any(map(_EXPERIMENT.match, steps))
-        or len(_STEP.findall(_HERE_DOCUMENT.sub("", command[:_MOST_CHARACTERS]))) > 3 * len(steps) + 2
-    )
+    return any(map(_EXPERIMENT.match, steps)) or len(_STEP.findall(_without_documents(command))) > 3 * len(steps) + 2
 
 
 def hides_outcome(command: str) -> bool:
     """Neither its exit status nor the end of its output tells whether it worked."""
-    bare = re.sub(r"""(?s)"(?:[^"\\]|\\.)*+"|'[^']*+'""", "x", _HERE_DOCUMENT.sub(r"\2", command[:_MOST_CHARACTERS]))
+    bare = re.sub(r"""(?s)"(?:[^"\\]|\\.)*+"|'[^']*+'""", "x", _without_documents(command))
     steps, filters = steps_of(command), "e?grep|rg|awk|sed|wc"
     if any(map(is_test, steps)):
         filters += "|head"
@@ -88,8 +100,13 @@ def hides_outcome(command: str) -> bool:
 
 
 def is_in_scratch_repository(command: str, cwd: str | None) -> bool:
-    command = _HERE_DOCUMENT.sub(r"\2", command[:_MOST_CHARACTERS]).replace(f" {cwd}", " .")
+    command = _without_documents(command).replace(f" {cwd}", " .")
     return re.search(r"""\b(?:cd|git -C) ["']?(?:(?:/private)?/tmp\b|/var/folders/)|\bmktemp -d""", command) is not None
+
+
+def changes_files(step: str) -> bool:
+    """It moves, deletes or writes files, and names none outside the current folder."""
+    return bool(_CHANGES_FILES.match(step)) and not re.search(r"""[ >]["']?(?:[$~]|/\w)|\.git/""", step)
 
 
 def covers(passed: str, failed: str) -> bool:
@@ -103,13 +120,18 @@ def covers(passed: str, failed: str) -> bool:
         return resolves or family == family_of(failed)
     if not (is_check(passed) and is_check(failed)):
         return passed == failed
-    if (suite := _suite_of(failed)) and _suite_of(passed) not in (suite, "ci", "all"):
+    if leaves_out(passed, failed):
         return False
     (targets, pattern), (failed_targets, failed_pattern) = _arguments(passed), _arguments(failed)
     if family != family_of(failed):
         return not (targets or pattern) and _includes(passed, failed)
     reaches = all(any(target.startswith(wider) for wider in targets) for target in failed_targets or [""])
     return (not targets or reaches) and (not pattern or any(part in failed_pattern for part in pattern.split("|")))
+
+
+def leaves_out(check: str, other: str) -> bool:
+    """The other runs a suite that this one does not, such as `test:e2e`."""
+    return bool(suite := _suite_of(other)) and _suite_of(check) not in (suite, "ci", "all")
 
 
 def undone_by(step: str) -> list[str]:
@@ -122,6 +144,10 @@ def closing_look(command: str) -> str | None:
     """The program that only looks, if the command ends by running one, as in `mv a b && ls a` or `make | grep x`."""
     *earlier, last = _STEP.findall(command.strip()[-_MOST_CHARACTERS:]) or [""]
     return last.split()[0] if earlier and last.strip() and not steps_of(last) else None
+
+
+def _without_documents(command: str) -> str:
+    return _HERE_DOCUMENT.sub(r"\2", command[:END_CHARACTERS])[:_MOST_CHARACTERS]
 
 
 def _includes(check: str, other: str) -> bool:

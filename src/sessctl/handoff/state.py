@@ -1,0 +1,76 @@
+"""The wording of a handoff's State section: what tool calls and their results show, and nothing that was only said."""
+
+from collections.abc import Iterator
+
+from sessctl.base.text import plural
+from sessctl.handoff.digest import Digest
+from sessctl.handoff.markdown import code
+from sessctl.handoff.shell import is_check
+
+_MOST_NAMES = 4
+
+
+def state_paragraphs(digest: Digest, _: int) -> Iterator[str]:
+    if facts := [*_changes(digest), *_checks(digest), *_commit_and_push(digest), *_status(digest)]:
+        yield "From the agent's tool calls. The person may have done more, such as commit, between turns."
+        yield "\n".join(f"- {fact}" for fact in facts)
+
+
+def _changes(digest: Digest) -> Iterator[str]:
+    if not (change := digest.last_change):
+        return
+    yield f"The last change to files [{change.n}]: {code(change.text, 120)}."
+    if n := digest.doubts.missed_at:
+        yield f"A later `git diff` [{n}] has none of the last edits: they were undone or committed outside the session."
+    for name, n in list(digest.doubts.removed_tests.items())[-_MOST_NAMES:]:
+        if n > digest.request_before(change.n):
+            yield f"The test {code(digest.quoter.clean(name), 100)} failed, and was then removed or renamed [{n}]."
+
+
+def _checks(digest: Digest) -> Iterator[str]:
+    runs = digest.commands.last_checks
+    for call, outcome in runs:
+        kind = "test run" if call is digest.commands.last_test else "build or lint"
+        command = code(digest.quoter.steps(call, is_check).text, 120)
+        yield f"The last {kind} [{call.n}]{_order(digest, call.n)}: {command} {outcome}."
+    shown = {call.n for call, _ in runs}
+    for failed in [f.command for f in digest.failing_checks if f.command.n not in shown][-2:]:
+        command = code(failed.text, 120)
+        yield f"An earlier check [{failed.n}]{_order(digest, failed.n)}: {command} failed, and has not passed since."
+    if digest.last_change and not runs:
+        yield "No command of a known test runner, build tool or linter ran."
+
+
+def _commit_and_push(digest: Digest) -> Iterator[str]:
+    git = digest.repository
+    if git.committed_at:
+        subject = f": {code(git.subject, 100)}" if git.subject else ""
+        yield f"The last commit [{git.committed_at}]{_order(digest, git.committed_at)}{subject}."
+    elif digest.last_change and digest.is_in_repository and not git.unconfirmed:
+        yield "The agent made no commit."
+    if git.unconfirmed:
+        yield f"{code(git.unconfirmed.text)} was started [{git.unconfirmed.n}], and its result is not recorded."
+    elif git.pushed_at >= max(git.committed_at, 1):
+        outcome = "failed" if git.push_failed else "worked"
+        yield f"The last push [{git.pushed_at}]{_order(digest, git.pushed_at)}: it {outcome}."
+    elif git.committed_at:
+        yield "The agent ran no push after that."
+    for move in git.moves:
+        if move.n > max(digest.changed_at, git.committed_at) > 0:
+            yield f"After the last change or commit, the agent ran {code(move.text, 100)} [{move.n}]."
+    if digest.delegated_at >= max(digest.changed_at, git.committed_at) > 0:
+        yield f"A subagent [{digest.delegated_at}] may have edited, tested or committed since."
+
+
+def _status(digest: Digest) -> Iterator[str]:
+    status = digest.repository.status
+    if status and status.n >= (digest.changed_at or digest.task_start):
+        names = ", ".join(code(name, 80) for name in status.files[:_MOST_NAMES])
+        more = ", …" if len(status.files) > _MOST_NAMES else ""
+        tree = f"{plural(len(status.files), 'path')} changed or untracked: {names}{more}" if names else "a clean tree"
+        remarks = "".join(f"; {code(remark, 150)}" for remark in status.remarks[:2])
+        yield f"`git status` [{status.n}]{_order(digest, status.n)}: {tree}{remarks}."
+
+
+def _order(digest: Digest, n: int) -> str:
+    return f", {'before' if n < digest.changed_at else 'after'} the last change" if digest.last_change else ""
