@@ -53,8 +53,7 @@ class Ending:
         changed_at = self.todos.changed_at
         see(message)
         if self.todos.changed_at != changed_at:
-            states = (todo.state for todo in self.todos.items.values())
-            self._turns[-1].has_open_todos = any(state in ("pending", "active") for state in states)
+            self._turns[-1].has_open_todos = self.todos.has_open_items()
 
     @property
     def prompts(self) -> int:

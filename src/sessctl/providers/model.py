@@ -178,10 +178,11 @@ class Facts(Struct):
 
         `hour_write` is the part of `cache_write` that is kept for an hour. If the numbers are not those of one whole
         request, `context` is the length of its input: 0 for the sum of several, which must not pass for a long one.
+        Negative numbers take a request back.
         """
         if self.inheriting:
             return
-        length = input + cache_read + cache_write if context is None else context
+        length = abs(input + cache_read + cache_write) if context is None else context
         exceeded = CONTEXTS[bisect_left(CONTEXTS, length, 1) - 1]
         slot = (quarter_of(time), self.model or "", self.branch, self.tier, exceeded)
         counts = self.use.get(slot)

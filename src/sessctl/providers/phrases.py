@@ -87,8 +87,10 @@ def tells_of_an_interruption(notice: Message) -> bool:
 
 
 def is_quit_word(prompt: Message) -> bool:
-    """The person meant to leave the client, which passed the word on as a prompt."""
-    return prompt.call is None and len(prompt.text) < 20 and prompt.text.strip().lower() in _QUIT_WORDS
+    """It asks for no reply: the person meant to leave the client, or told it what a compaction should keep."""
+    text = prompt.text
+    is_word = len(text) < 20 and text.strip().lower() in _QUIT_WORDS
+    return prompt.call is None and (is_word or text.startswith("/compact "))
 
 
 def has_no_outcome(output: Message) -> bool:

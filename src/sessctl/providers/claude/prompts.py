@@ -17,7 +17,8 @@ _NOT_TYPED = re.compile(
     r"|This session is being continued from a previous conversation that ran out"
 )
 _EDITOR_CONTEXT = ("<ide_opened_file>", "<ide_selection>")
-_REQUEST_IN_COMMAND = re.compile(r"/(?:goal|plan) (?!(?:clear|stop|off|reset|none|cancel|open)$)")
+_REQUEST_IN_COMMAND = re.compile(r"/(?:goal|plan) (?!(?:clear|stop|off|reset|none|cancel|open)$)|/compact ")
+"""The client's own commands whose arguments are words to the model."""
 
 
 def split(text: str) -> Parts:

@@ -4,46 +4,25 @@ import os
 import re
 from typing import Any
 
-from msgspec import Raw, json
-
-from sessctl.providers.claude.edits import DelegatedEdits, edits_in_result, is_indented_with_tabs
 from sessctl.providers.claude.prompts import PromptQueue, split, typed_in
-from sessctl.providers.claude.records import (
-    DECODER,
-    SKIMMING_DECODER,
-    Block,
-    Body,
-    Origin,
-    Record,
-    Usage,
-)
-from sessctl.providers.claude.usage import charge
+from sessctl.providers.claude.records import DECODER, SKIMMING_DECODER, Block, Body, Origin, Record
+from sessctl.providers.claude.tools import Tools, matters_to_a_skim, may_hold_reason
+from sessctl.providers.claude.usage import Replies
 from sessctl.providers.model import Facts, Message, Source
-from sessctl.providers.phrases import is_refusal
 from sessctl.providers.provider import LineReader
 from sessctl.providers.shared.blocks import images_in
-from sessctl.providers.shared.calls import any_call, skimmed_call, text_of, tool_call
-from sessctl.providers.shared.edits import LazyEdits
-from sessctl.providers.shared.lookups import object_at, text_at
-from sessctl.providers.shared.plans import keeps_todo_list
+from sessctl.providers.shared.calls import text_of
 from sessctl.providers.shared.prompts import Parts, marked, unwrapped, with_images
-from sessctl.providers.shared.records import Turns, latest, say_summary
-from sessctl.providers.shared.results import RunningCommands, answers_of, tool_result
-from sessctl.stores.files import MAX_LINE_BYTES, StoreError, read_text
+from sessctl.providers.shared.records import Turns, say_summary
 
 ANCHOR_LENGTH = 8
-_SHELLS_AND_EDITORS = frozenset({"Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"})
-_STOPPED = ("The user doesn't want to", "[Request interrupted by user")
 _NOTICES = frozenset({"compact_boundary", "local_command", "away_summary", "informational"})
 _VERSION_WITH_SUMMARIES = re.compile(r"[01]\.|2\.0\.|2\.1\.[12]?\d$")
-_BACKGROUND = r"^Command (?:running in|was manually backgrounded|.* moved to the).*?ID: (\w+)"
 _SCHEDULE = r'\s*<scheduled-task name="([^"]+)"'
 _SUMMARY = "This session is being continued"  # the oldest versions have no flag for it
 _TEAM_TASK = "<teammate-message"
 _MOST_ANCHORS = 20_000
 _FOLDER_LENGTH = 200  # the client cuts a longer name here, and adds a hash
-_may_hold_reason = re.compile(rb"said:|feedback:|Reason:").search  # of the errors, a skim needs only these
-_NO_USAGE = Usage()
 
 
 class ClaudeReader(LineReader[Record[Block]]):
@@ -61,19 +40,9 @@ class ClaudeReader(LineReader[Record[Block]]):
             facts.kind = "subagent"
         self.turns = Turns()
         self.queue = PromptQueue()
-        self.billed: dict[str, Usage] = {}
-        self.billed_at: str | None = None
-        self.editing: dict[str | None, str] = {}
-        """The file of each edit that waits for its result."""
-        self.reading: dict[str | None, str] = {}
-        """The same for each `Read`."""
-        self.tabbed: set[str] = set()
-        """The files that were seen to be indented with tabs, which a stored diff does not tell."""
-        self.awaited: dict[str | None, str] = {}
-        """The calls whose results even a skim needs: each is a `question`, or keeps the `list` of to-dos."""
+        self.replies = Replies(facts)
+        self.tools = Tools(source.path, facts)
         facts.last_call = ""
-        self.delegated = DelegatedEdits(source.path)
-        self.running = RunningCommands(_BACKGROUND)
         self.sidechains: dict[str, str] = {}
         self.cwd: str | None = None
         self.branch: str | None = None
@@ -105,11 +74,11 @@ class ClaudeReader(LineReader[Record[Block]]):
 
         kind = record.type
         if type(body) is Body:
-            blocks = body.content if isinstance(body.content, list) else [Block("text", body.content)]
+            blocks = body.content
+            if type(blocks) is not list:
+                blocks = [Block("text", blocks)]
             if kind == "assistant":
-                if not self.billed and body.usage:
-                    self.facts.hints["request"] = f"{body.id} {record.request_id or uuid} {time}"
-                self._assistant(body, blocks)
+                self._assistant(record, body, blocks)
             elif kind == "user":
                 self._user(record, blocks)
             self.last_spoken_turn = self.turn
@@ -120,7 +89,7 @@ class ClaudeReader(LineReader[Record[Block]]):
                 self._queued(record)
         elif kind == "progress":
             if record.data and record.data.agent_id and not self.skimming:
-                self.delegated.see(record.parent_call, record.data, self.cwd)
+                self.tools.delegated.see(record.parent_call, record.data, self.cwd)
         elif kind == "system" and record.subtype in _NOTICES:
             notice = text_of(record.content)
             self.say("system", split(notice)[0][1] if notice.startswith(("<command-", "<local-")) else notice)
@@ -132,7 +101,7 @@ class ClaudeReader(LineReader[Record[Block]]):
 
     def finish(self) -> None:
         self.facts.rewound = self.turns.off_the_path_to(self.last_spoken_turn)
-        if self.facts.kind == "fork" or self.repeated or self.part or not self.billed:
+        if self.facts.kind == "fork" or self.repeated or self.part or not self.replies.charged:
             self.facts.hints.pop("request", None)  # by which `copies` finds what is not yet known to be repeated
         if self.facts.titles_for_others and not (self.anchors or self.facts.title):
             own = map(
@@ -143,7 +112,7 @@ class ClaudeReader(LineReader[Record[Block]]):
             self.facts.hints["anchors"] = " ".join(self.anchors[-_MOST_ANCHORS:])
 
     def holds_text(self) -> bool:
-        return bool(self.queue.waiting or self.delegated.waiting)
+        return bool(self.queue.waiting or self.tools.delegated.waiting)
 
     def _bookkeeping(self, record: Record[Block]) -> None:
         kind, facts = record.type, self.facts
@@ -207,31 +176,29 @@ class ClaudeReader(LineReader[Record[Block]]):
                 self.facts.inherit()
                 return
 
-    def _assistant(self, body: Body[Block], blocks: list[Block]) -> None:
-        if body.model == "<synthetic>":
-            for block in blocks:
-                self.say("system", block.text)
-            return
-        self.facts.model = body.model or self.facts.model
+    def _assistant(self, record: Record[Block], body: Body[Block], blocks: list[Block]) -> None:
+        facts = self.facts
+        if body.model != facts.model:
+            if body.model == "<synthetic>":
+                for block in blocks:
+                    self.say("system", block.text)
+                return
+            facts.model = body.model or facts.model
         if self.repeated:
             self._note_repeat(body.id)
-        if body.usage is not None and body.usage != (before := self.billed.get(body.id or "", _NO_USAGE)):
-            self._charge(body.id, body.usage, before)
+        if body.usage is not None:
+            if not self.replies.charged:
+                facts.hints["request"] = f"{body.id} {record.request_id or record.uuid} {self.time}"
+            self.replies.charge(body.id, body.usage, self.time)
         for block in blocks:
             kind = block.type
-            if kind == "text":
+            if kind == "tool_use":
+                facts.last_call = block.name or "tool"
+                if not self.skimming or matters_to_a_skim(block.name):
+                    self.out.append(self.tools.call(block, self.time, self.turn, self.cwd))
+            elif kind == "text":
                 self.say("assistant", block.text)
-                self.facts.last_call = ""
-            elif kind == "tool_use":
-                self.facts.last_call = block.name or "tool"
-                if block.name == "AskUserQuestion":
-                    self.awaited[block.id] = "question"
-                if not self.skimming:
-                    self.out.append(self._call(block))
-                    self.running.see_call(self.out[-1])
-                elif keeps_todo_list(block.name):
-                    self.awaited[block.id] = "list"
-                    self.out.append(skimmed_call(block.name, json.decode(block.input), block.id, self.time, self.turn))
+                facts.last_call = ""
             elif kind == "thinking" and not self.skimming:
                 self.say("thinking", text_of(block.thinking))
 
@@ -240,30 +207,6 @@ class ClaudeReader(LineReader[Record[Block]]):
             self.facts.inherit()
         else:
             self.facts.inheriting = False
-
-    def _call(self, block: Block) -> Message:
-        if block.name == "Read":
-            self.reading[block.id] = text_at(block.input, "file_path") or ""
-        if block.name not in _SHELLS_AND_EDITORS:
-            return tool_call(block.name or "tool", block.input, block.id, self.time, self.turn)
-        call = any_call(block.name, block.input, block.id, self.time, self.cwd, self.turn)
-        if call.files:
-            self.editing[block.id] = call.files[0]
-        return call
-
-    def _charge(self, reply: str | None, usage: Usage, before: Usage) -> None:
-        """Each record of a reply repeats its usage, and the last is right: it takes the place of the one before."""
-        if usage == _NO_USAGE:
-            return
-        if reply:
-            self.billed[reply] = usage
-            if len(self.billed) > 4000:
-                self.billed = latest(self.billed, 2000)
-        if before is _NO_USAGE:
-            self.billed_at = self.time
-        else:
-            charge(self.facts, self.billed_at, before, sign=-1)
-        charge(self.facts, self.billed_at, usage)
 
     def _user(self, record: Record[Block], blocks: list[Block]) -> None:
         parts: Parts = []
@@ -274,10 +217,10 @@ class ClaudeReader(LineReader[Record[Block]]):
                 approved = None if block.is_error else block.tool_use_id
                 if (
                     not self.skimming
-                    or block.tool_use_id in self.awaited
-                    or (block.is_error and _may_hold_reason(block.content, 0, 1000))
+                    or block.tool_use_id in self.tools.awaited
+                    or (block.is_error and may_hold_reason(block.content, 0, 1000))
                 ):
-                    self._result(record, block)
+                    self.out += self.tools.result(record, block, self.turn)
             elif block.text:
                 parts += self._parts(record, block.text)
             elif block.type == "image" and not self._is_injected(record):
@@ -329,51 +272,9 @@ class ClaudeReader(LineReader[Record[Block]]):
         self.turn = self.turns.begin(0 if at_root and self.root_is_prompt else self.turn)
         self.queue.turn_began()
         self.facts.last_call, self.facts.by_program = "", (record.entrypoint or "").startswith("sdk")
-        self.delegated.waiting.clear()
+        self.tools.delegated.waiting.clear()
         if not record.forked_from and record.session_id in (self.session_id, None):
             self.facts.inheriting = False
-
-    def _result(self, record: Record[Block], block: Block) -> None:
-        call, is_error = block.tool_use_id, bool(block.is_error)
-        text = text_of(json.decode(block.content) if isinstance(block.content, Raw) else block.content)
-        if text.startswith("<persisted-output>"):
-            text = self._saved_output(text)
-        path, awaited = self.editing.pop(call, None), self.awaited.pop(call, None)
-        is_answer = awaited == "question"
-        is_stopped = is_error and text.startswith(_STOPPED)
-        # An edit that was stopped was not written. A command may have run in part.
-        refused = (is_error and is_refusal(text)) or (bool(path) if is_stopped else bool(record.tool_denial_kind))
-        failed = is_error and not is_stopped
-        output, *typed = tool_result(
-            text, call, self.time, self.turn, failed=failed, refused=refused, is_answer=is_answer
-        )
-        if is_answer and (answers := _stored_answers(record.tool_use_result)):
-            typed = [Message("user", answers, self.time, self.turn, call)]
-        if not self.skimming:
-            if path:
-                output.edits = LazyEdits(edits_in_result, (path, record.tool_use_result.copy(), path in self.tabbed))
-            elif (read := self.reading.pop(call, None)) and is_indented_with_tabs(text):
-                self.tabbed.add(read)
-            if call in self.delegated.waiting:
-                self.delegated.give(output)
-            output.images = images_in(block.content)
-            self.running.see_output(call, text)
-            self.out.append(output)
-        elif awaited == "list":
-            self.out.append(output)
-        self.out += typed
-
-    def _saved_output(self, preview: str) -> str:
-        """The whole of a large output. Only the session's own folder is opened, whatever the text names."""
-        name = preview[:5000].partition("saved to: ")[2].partition("\n")[0].replace("\\", "/").rpartition("/")[2]
-        folder = self.source.path.removesuffix(".jsonl").partition("/subagents/")[0]
-        path = f"{folder}/tool-results/{name}"
-        try:
-            is_own = name.endswith(".txt") and os.path.isfile(path) and not os.path.islink(path)
-            return read_text(path, MAX_LINE_BYTES) if is_own else preview
-        except (OSError, StoreError):
-            self.facts.skipped_lines += 1
-            return preview
 
     def _queued(self, record: Record[Block]) -> None:
         queued = record.attachment
@@ -386,14 +287,6 @@ class ClaudeReader(LineReader[Record[Block]]):
         elif self.queue.is_first_trace(typed, "attachment"):
             images = images_in(queued.prompt)
             self.say("user", with_images(typed, images), images)
-
-
-def _stored_answers(stored: Raw) -> str:
-    """The answers to `AskUserQuestion` in a record's `toolUseResult`, and the notes on them."""
-    result = json.decode(stored)
-    notes = [text_at(annotation, "notes") for annotation in object_at(result, "annotations").values()]
-    answers = answers_of(result) if isinstance(result, dict) else None
-    return "\n".join(filter(None, (answers, *notes, text_at(result, "response"))))
 
 
 def folder_name(cwd: str) -> str:

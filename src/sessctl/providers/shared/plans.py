@@ -15,6 +15,9 @@ _MOST_ITEMS = 200
 _LIST_KEYS = ("todos", "plan", "todoList", "items", "tasks", "task_list")
 _WORDING_KEYS = ("content", "step", "title", "text", "description")
 _LISTED = r"(?:[-*]|\d\.) \[([ xX-]|[a-z_]{4,12})\] (.+)"
+_CLOSED = dict.fromkeys(("completed", "done", "x", "X"), "done") | dict.fromkeys(
+    ("cancelled", "canceled", "deleted"), "dropped"
+)
 _PLAN_TOOLS = ("exitplanmode", "exitspecmode", "createplan")
 
 
@@ -28,11 +31,7 @@ class Todo(Struct, frozen=True):
     @property
     def state(self) -> str:
         """`done`, `dropped`, `active` or `pending`."""
-        if self.status in ("completed", "done", "x", "X"):
-            return "done"
-        if self.status in ("cancelled", "canceled", "deleted"):
-            return "dropped"
-        return "active" if "progress" in self.status or self.status == "-" else "pending"
+        return _CLOSED.get(self.status) or ("active" if "progress" in self.status or self.status == "-" else "pending")
 
 
 class TodoList:
@@ -43,14 +42,17 @@ class TodoList:
         self.changed_at = 0
         self._unnumbered: dict[str | None, Todo] = {}
 
+    def has_open_items(self) -> bool:
+        return any(todo.status not in _CLOSED for todo in reversed(self.items.values()))
+
     def see_call(self, call: Message) -> list[Todo]:
         """The whole list if the call writes that, or the one item that it adds or changes."""
         if call.failed or call.refused or call.command or call.files:
             return []
-        if writes_todo_list(call):
+        name, input = _name_of(call), call.input
+        if _writes_list(name):
             self._rewrite(call)
             return list(self.items.values())
-        name, input = _name_of(call), call.input
         if name == "taskcreate" and (subject := text_at(input, "subject")):
             self._unnumbered[call.call] = Todo(subject, "pending", call.n)
             return [self._unnumbered[call.call]]
@@ -105,12 +107,15 @@ class TodoList:
 @lru_cache(256)
 def keeps_todo_list(tool: str | None) -> bool:
     """Whether `TodoList` has to see the calls of this tool, and their results."""
-    call = Message("tool", "", name=tool)
-    return writes_todo_list(call) or _name_of(call) in ("taskcreate", "taskupdate")
+    name = _name_of(Message("tool", "", name=tool))
+    return _writes_list(name) or name in ("taskcreate", "taskupdate")
 
 
 def writes_todo_list(call: Message) -> bool:
-    name = _name_of(call)
+    return _writes_list(_name_of(call))
+
+
+def _writes_list(name: str) -> bool:
     return ("todo" in name or "updateplan" in name) and "read" not in name
 
 
