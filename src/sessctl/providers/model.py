@@ -171,7 +171,6 @@ class Facts(Struct):
         cache_read: int = 0,
         cache_write: int = 0,
         hour_write: int = 0,
-        *,
         context: int | None = None,
     ) -> None:
         """Count one request to `self.model`. `input` leaves out cached input; `output` includes reasoning.
@@ -182,8 +181,9 @@ class Facts(Struct):
         """
         if self.inheriting:
             return
-        length = abs(input + cache_read + cache_write) if context is None else context
-        exceeded = CONTEXTS[bisect_left(CONTEXTS, length, 1) - 1]
+        if context is None:
+            context = abs(input + cache_read + cache_write)
+        exceeded = CONTEXTS[bisect_left(CONTEXTS, context, 1) - 1]
         slot = (quarter_of(time), self.model or "", self.branch, self.tier, exceeded)
         counts = self.use.get(slot)
         if counts is None:

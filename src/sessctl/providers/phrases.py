@@ -11,8 +11,8 @@ _SUMMARY = re.compile(
     re.DOTALL,
 )
 _AFTER_SUMMARY = r"\n(?:If you need specific details from before|Please continue the conversation from)"
-_INTERRUPTION = r"\[?(?:Request )?(?:[Ii]nterrupted|[Aa]borted|[Cc]ancelled)\b|API Error"
-_STOP = _INTERRUPTION + r"|.{0,40}\b(?:usage|rate) limit"
+_INTERRUPTION = re.compile(r"\[?(?:Request )?(?:[Ii]nterrupted|[Aa]borted|[Cc]ancelled)\b|API Error")
+_STOP = _INTERRUPTION.pattern + r"|.{0,40}\b(?:usage|rate) limit"
 _REFUSALS = (
     r"The user (?:doesn't want to|rejected|denied|declined|dismissed|chose to skip|has specified a rule)",
     r"User (?:denied|rejected|declined|cancelled) (?:permission|the|this|tool)",
@@ -83,7 +83,7 @@ def tells_of_a_stop(notice: Message) -> bool:
 
 def tells_of_an_interruption(notice: Message) -> bool:
     """Stricter than `tells_of_a_stop`, which would take a recap of work on a rate limit for one."""
-    return re.match(_INTERRUPTION, notice.text) is not None
+    return _INTERRUPTION.match(notice.text) is not None
 
 
 def is_quit_word(prompt: Message) -> bool:

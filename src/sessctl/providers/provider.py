@@ -167,7 +167,9 @@ class LineReader(Generic[R]):
 
     def say(self, role: Role, text: str | None, images: Sequence[object] = ()) -> None:
         if text and isinstance(text, str) and not text.isspace():
-            self.out.append(Message(role, text, self.time, self.turn, images=images if role == "user" else ()))
+            self.out.append(Message(role, text, self.time, self.turn))
+            if images and role == "user":
+                self.out[-1].images = images
 
 
 class LineProvider(Provider):

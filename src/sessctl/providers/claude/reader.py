@@ -68,15 +68,14 @@ class ClaudeReader(LineReader[Record[Block]]):
         self.time = time = record.timestamp
         if record.cwd != self.cwd or record.git_branch != self.branch:
             self._moved(record)
-        own = self.session_id
-        if record.session_id != own or record.forked_from or (record.request_session_id or own) != own:
+        if record.session_id != self.session_id or record.forked_from or record.request_session_id:
             self._note_origin(record)
 
         kind = record.type
         if type(body) is Body:
             blocks = body.content
             if type(blocks) is not list:
-                blocks = [Block("text", blocks)]
+                blocks = [Block(type="text", text=blocks)]
             if kind == "assistant":
                 self._assistant(record, body, blocks)
             elif kind == "user":
@@ -94,7 +93,7 @@ class ClaudeReader(LineReader[Record[Block]]):
             notice = text_of(record.content)
             self.say("system", split(notice)[0][1] if notice.startswith(("<command-", "<local-")) else notice)
         if uuid:
-            self.turns.of_record[uuid] = self.turn
+            turn_of[uuid] = self.turn
             if self.has_summaries and kind != "progress":
                 self.anchors.append(uuid[:ANCHOR_LENGTH])
         return None

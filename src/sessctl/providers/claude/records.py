@@ -1,4 +1,7 @@
-"""The fields that are read from Claude Code's records. The parser skips all others unbuilt."""
+"""The fields that are read from Claude Code's records. The parser skips all others unbuilt.
+
+The common ones stand in the order of the files, in which the parser finds them soonest.
+"""
 
 from typing import Any, Generic, TypeVar
 
@@ -13,13 +16,13 @@ class CacheWrites(Struct, gc=False):
 
 class Usage(Struct, gc=False):
     input_tokens: int | None = None
-    output_tokens: int | None = None
-    cache_read_input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    output_tokens: int | None = None
     cache_creation: CacheWrites | None = None
-    speed: str | None = None
     iterations: "tuple[Iteration, ...] | None" = None
     """The steps of the request. The totals leave out those that are no `message`, such as an advisor's."""
+    speed: str | None = None
 
 
 class Iteration(Usage):
@@ -28,14 +31,14 @@ class Iteration(Usage):
 
 
 class SkimmedBlock(Struct, gc=False):
+    tool_use_id: str | None = None
     type: str = ""
     text: str | None = None
     id: str | None = None
     name: str | None = None
-    tool_use_id: str | None = None
-    is_error: bool | None = None
-    content: Raw = Raw(b"null")
     input: Raw = Raw(b"null")
+    content: Raw = Raw(b"null")
+    is_error: bool | None = None
 
 
 class Block(SkimmedBlock):
@@ -88,21 +91,23 @@ class Record(Struct, Generic[B], rename="camel", gc=False):
     parent_uuid: str | None = ""
     """Empty if the field is absent; None at the root of a conversation."""
     is_sidechain: bool | None = None
-    type: str = ""
     message: Body[B] | str | None = None
+    attachment: Attachment | None = None
+    request_id: str | None = None
+    type: str = ""
     uuid: str | None = None
     timestamp: str | None = None
+    tool_use_result: Raw = Raw(b"{}")
+    entrypoint: str | None = None
     cwd: str | None = None
     session_id: str | None = None
     version: str | int | None = None
     git_branch: str | None = None
-    attachment: Attachment | None = None
     subtype: str | None = None
     content: Any = None
     operation: str | None = None
     origin: Origin | str | None = None
     prompt_source: str | None = None
-    entrypoint: str | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
     tool_denial_kind: str | None = None
@@ -114,13 +119,11 @@ class Record(Struct, Generic[B], rename="camel", gc=False):
     summary: str | None = None
     leaf_uuid: str | None = None
     relocated_cwd: str | None = None
-    request_id: str | None = None
     team_name: str | None = None
     pr_number: int | None = None
     worktree_session: Worktree | None = None
     data: Progress | None = None
     parent_call: str | None = field(name="parentToolUseID", default=None)
-    tool_use_result: Raw = Raw(b"{}")
 
 
 DECODER = Decoder(Record[Block])

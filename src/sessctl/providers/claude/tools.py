@@ -16,6 +16,7 @@ from sessctl.providers.shared.edits import LazyEdits
 from sessctl.providers.shared.lookups import object_at, text_at
 from sessctl.providers.shared.plans import keeps_todo_list
 from sessctl.providers.shared.results import RunningCommands, answers_of, tool_result
+from sessctl.providers.shared.typed import decoded
 from sessctl.stores.files import MAX_LINE_BYTES, StoreError, read_text
 
 _SHELLS_AND_EDITORS = frozenset({"Bash", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit"})
@@ -53,7 +54,7 @@ class Tools:
         if name in (_QUESTION, _NEW_TASK):
             self.awaited[block.id] = name
         if isinstance(block.input, Raw):  # as a skim leaves it
-            return skimmed_call(name, json.decode(block.input), block.id, time, turn)
+            return skimmed_call(name, decoded(block.input), block.id, time, turn)
         if name == "Read":
             self._reading[block.id] = text_at(block.input, "file_path") or ""
         if name in _SHELLS_AND_EDITORS:
@@ -68,8 +69,7 @@ class Tools:
     def result(self, record: Record[Block], block: Block, turn: int) -> list[Message]:
         """The output, and after it whatever the person typed into it."""
         call, is_error, time = block.tool_use_id, bool(block.is_error), record.timestamp
-        is_skimmed = isinstance(block.content, Raw)
-        text = text_of(json.decode(block.content) if is_skimmed else block.content)
+        text = text_of(decoded(block.content))
         if text.startswith("<persisted-output>"):
             text = self._saved_output(text)
         path, awaited = self._editing.pop(call, None), self.awaited.pop(call, None)
@@ -81,7 +81,7 @@ class Tools:
         output, *typed = tool_result(text, call, time, turn, failed=failed, refused=refused, is_answer=is_answer)
         if is_answer and (answers := _stored_answers(record.tool_use_result)):
             typed = [Message("user", answers, time, turn, call)]
-        if is_skimmed:
+        if isinstance(block.content, Raw):  # as a skim leaves it
             return [output, *typed] if awaited == _NEW_TASK else typed
         if path:
             output.edits = LazyEdits(edits_in_result, (path, record.tool_use_result.copy(), path in self._tabbed))

@@ -25,8 +25,8 @@ class Replies:
         elif usage in (before, _NO_USAGE):
             return
         else:
-            self._count(before, sign=-1)
-        self._count(usage, sign=1)
+            self._count(before, -1)
+        self._count(usage, 1)
         if reply:
             self.charged[reply] = usage
             if len(self.charged) > 4000:
@@ -60,4 +60,4 @@ def _charge(facts: Facts, time: str | None, usage: Usage, sign: int, context: in
     for_an_hour = min(usage.cache_creation.ephemeral_1h_input_tokens or 0, written) if usage.cache_creation else 0
     if sign < 0:
         fresh, output, read, written, for_an_hour = -fresh, -output, -read, -written, -for_an_hour
-    facts.charge(time, fresh, output, read, written, for_an_hour, context=context)
+    facts.charge(time, fresh, output, read, written, for_an_hour, context)

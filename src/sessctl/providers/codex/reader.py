@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from msgspec import Raw, json
-
 from sessctl.base.repositories import remote_name
 from sessctl.providers.codex.prompts import automation_name, is_injected, split
 from sessctl.providers.codex.records import (
@@ -30,6 +28,7 @@ from sessctl.providers.shared.lookups import text_at
 from sessctl.providers.shared.prompts import between, marked, with_images
 from sessctl.providers.shared.records import say_summary
 from sessctl.providers.shared.results import tool_result
+from sessctl.providers.shared.typed import decoded
 
 _CALLS = frozenset({"function_call", "custom_tool_call", "web_search_call", "local_shell_call"})
 _OUTPUTS = frozenset({"function_call_output", "custom_tool_call_output"})
@@ -108,13 +107,10 @@ class CodexReader(LineReader[Any]):
             else:
                 if self._step():
                     self._step_item(payload)
-                elif payload.name == "update_plan":
-                    plan = unpacked(json.decode(payload.arguments))
-                    self._add([skimmed_call(payload.name, plan, payload.call_id, None)])
-                if payload.type in _CALLS and self.turn != _DISCARDED:
-                    self.facts.last_call = payload.name or payload.type
-                if self.tools.questions or payload.name == "request_user_input":
-                    self._question(payload)
+                if payload.type in _CALLS:
+                    self._note_call(payload)
+                elif self.tools.questions and payload.type in _OUTPUTS:
+                    self._answer(payload)
         elif kind == "event_msg":
             if payload.type == "token_count":
                 self._count(payload)
@@ -242,12 +238,12 @@ class CodexReader(LineReader[Any]):
             self._prompt(self.unannounced)
         if item.type == "message":
             if item.role == "user":
-                self._user_item(item)
+                self._user_item(decoded(item.content))
             elif item.role == "assistant" and not (self.has_events or self.paginated):
-                self.say("assistant", text_of(item.content))
+                self.say("assistant", text_of(decoded(item.content)))
                 self.facts.last_call = ""
         elif item.type == "agent_message":
-            self.say("system", text_of(item.content))
+            self.say("system", text_of(decoded(item.content)))
 
     def _step_item(self, item: Payload) -> None:
         if item.type in _OUTPUTS:
@@ -257,9 +253,9 @@ class CodexReader(LineReader[Any]):
         elif not self.paginated and (item.summary or item.content):
             self.say("thinking", text_of(item.summary or item.content))
 
-    def _user_item(self, item: Payload) -> None:
+    def _user_item(self, content: object) -> None:
         typed = []
-        for part in item.content if isinstance(item.content, list) else [item.content]:
+        for part in content if isinstance(content, list) else [content]:
             text = part.get("text") if isinstance(part, dict) else part
             if not isinstance(text, str):
                 continue
@@ -273,10 +269,10 @@ class CodexReader(LineReader[Any]):
                 self._notice(text)
                 if not self.cwd and "<cwd>" in text:
                     self.facts.cwd = self.cwd = text.partition("<cwd>")[2].partition("</cwd>")[0].strip()
-        self.images = images_in(item.content) or self.images
+        self.images = images_in(content) or self.images
         if self.has_events or self.paginated:
             return
-        if prompt := with_images("\n".join(filter(None, typed)), images_in(item.content)):
+        if prompt := with_images("\n".join(filter(None, typed)), images_in(content)):
             self._unannounced_prompt(prompt)
 
     def _notice(self, text: str) -> None:
@@ -293,16 +289,23 @@ class CodexReader(LineReader[Any]):
         if objective and earlier != self.goal and not (self.prompt_count and (event.goal_turn or event.turn_id)):
             self._prompt(f"/goal {objective}")
 
-    def _question(self, item: Payload) -> None:
-        """A skim sees the answers too, since they count as messages."""
-        if item.name == "request_user_input":
-            self.tools.questions.add(item.call_id)
+    def _note_call(self, call: Payload) -> None:
+        """What a skim has to know of it too."""
+        if self.turn != _DISCARDED:
+            self.facts.last_call = call.name or call.type
+        if call.name == "request_user_input":
+            self.tools.questions.add(call.call_id)
             self.facts.status = "answer"
-        elif item.type in _OUTPUTS and item.call_id in self.tools.questions:
+        elif call.name == "update_plan" and self.skimming:
+            self._add([skimmed_call(call.name, unpacked(decoded(call.arguments)), call.call_id, None)])
+
+    def _answer(self, item: Payload) -> None:
+        """A skim sees the person's answers too, since they count as messages."""
+        if item.call_id in self.tools.questions:
             self.tools.questions.remove(item.call_id)
             if self.facts.status == "answer":
                 self.facts.status = "working"
-            output = text_of(json.decode(item.output) if isinstance(item.output, Raw) else item.output)
+            output = text_of(decoded(item.output))
             self.out += tool_result(output, item.call_id, self.time, self.turn, is_answer=True)[1:]
 
     def _unannounced_prompt(self, text: str) -> None:

@@ -44,13 +44,17 @@ class _SkimmedItem(TypedDict, total=False):
 
 
 class _SkimmedPayload(Struct, gc=False):
+    """The common fields come first, in the order of the files, in which the parser finds them soonest."""
+
     type: str = ""
     id: str | None = None
-    info: TokenInfo | None = None
     name: str | None = None
-    role: str | None = None
+    arguments: Raw = Raw(b"null")
     call_id: str | None = None
-    content: Any = None
+    output: Raw = Raw(b"null")
+    info: TokenInfo | None = None
+    role: str | None = None
+    content: Raw = Raw(b"null")
     message: Any = None
     turn_id: str | None = None
     item: _SkimmedItem | None = None
@@ -73,8 +77,6 @@ class _SkimmedPayload(Struct, gc=False):
     local_images: list[Raw] | None = None
     goal: Any = None
     goal_turn: str | None = field(default=None, name="turnId")
-    output: Raw = Raw(b"null")
-    arguments: Raw = Raw(b"null")
 
 
 class Payload(_SkimmedPayload):
@@ -87,6 +89,7 @@ class Payload(_SkimmedPayload):
     arguments: Any = None
     input: Any = None
     output: Any = None
+    content: Any = None
     summary: Any = None
     action: Any = None
     changes: Any = None

@@ -94,7 +94,8 @@ class Turns:
 
     def begin(self, parent: int) -> int:
         if len(self.of_record) > 2 * REMEMBERED_RECORDS:
-            self.of_record = latest(self.of_record, REMEMBERED_RECORDS)
+            for record in list(islice(self.of_record, REMEMBERED_RECORDS)):
+                del self.of_record[record]
         self.parents.append(parent)
         return len(self.parents) - 1
 

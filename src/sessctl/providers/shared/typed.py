@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from msgspec import ValidationError, json
+from msgspec import Raw, ValidationError, json
 
 _MOST_REPAIRS = 50
 
@@ -26,6 +26,11 @@ class Decoder:
                     raise
                 line = json.encode(fields)
         return self._decoder.decode(line)
+
+
+def decoded(field: Any) -> Any:
+    """The value of a field that a skim leaves as `Raw`, since it needs it of few records."""
+    return json.decode(field) if isinstance(field, Raw) else field
 
 
 def _remove(fields: Any, path: str) -> bool:
