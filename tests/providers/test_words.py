@@ -153,6 +153,8 @@ def test_a_note_on_an_approval_carries_its_call(home):
         ("<my-button>Go</my-button>", "<my-button>Go</my-button>"),
         ("<command-name>/goal</command-name><command-args>green tests</command-args>", "/goal green tests"),
         ("<command-name>/goal</command-name><command-args>clear</command-args>", None),
+        ("<command-name>/compact</command-name><command-args>keep the SQL</command-args>", "/compact keep the SQL"),
+        ("<command-name>/compact</command-name><command-args></command-args>", None),
         ("<agent-notification>done</agent-notification>\nRead the output file.", None),
         ("Stop hook feedback:\n[lint]: failed", None),
         ("Operation stopped by hook: busy", None),
@@ -164,6 +166,11 @@ def test_a_note_on_an_approval_carries_its_call(home):
 def test_what_claude_code_wrote_is_not_the_persons(home, text, words):
     session = Claude(home).turn("go").prompt(text)
     assert home.texts(session.id, "user") == ["go", *filter(None, [words])]
+
+
+def test_words_for_a_compaction_wait_for_no_reply(home):
+    Claude(home).turn("go").prompt("<command-name>/compact</command-name><command-args>keep the SQL</command-args>")
+    assert home.json("ls", "--json")[0]["state"] is None
 
 
 @pytest.mark.parametrize(

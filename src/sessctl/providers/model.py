@@ -171,6 +171,7 @@ class Facts(Struct):
         cache_read: int = 0,
         cache_write: int = 0,
         hour_write: int = 0,
+        *,
         context: int | None = None,
     ) -> None:
         """Count one request to `self.model`. `input` leaves out cached input; `output` includes reasoning.

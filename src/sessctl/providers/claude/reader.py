@@ -74,7 +74,7 @@ class ClaudeReader(LineReader[Record[Block]]):
         kind = record.type
         if type(body) is Body:
             blocks = body.content
-            if type(blocks) is not list:
+            if not isinstance(blocks, list):
                 blocks = [Block(type="text", text=blocks)]
             if kind == "assistant":
                 self._assistant(record, body, blocks)

@@ -60,4 +60,4 @@ def _charge(facts: Facts, time: str | None, usage: Usage, sign: int, context: in
     for_an_hour = min(usage.cache_creation.ephemeral_1h_input_tokens or 0, written) if usage.cache_creation else 0
     if sign < 0:
         fresh, output, read, written, for_an_hour = -fresh, -output, -read, -written, -for_an_hour
-    facts.charge(time, fresh, output, read, written, for_an_hour, context)
+    facts.charge(time, fresh, output, read, written, for_an_hour, context=context)
