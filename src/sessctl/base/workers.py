@@ -18,6 +18,7 @@ R = TypeVar("R")
 
 _MAX_WORKERS = 12
 _TRIAL_SECONDS = 0.1  # a few times what workers take to start
+_TRIAL_ITEMS = 300  # whoever takes this many results is likely to want them all
 _BATCH_SECONDS = 0.02
 _NUMBER_BYTES = 4
 
@@ -45,10 +46,10 @@ def parallel_map(work: Callable[[T], R], items: Iterator[T]) -> Generator[R, Non
         result = work(item)
         done, spent = done + 1, spent + time.monotonic() - start
         yield result
-        if spent > _TRIAL_SECONDS:
+        if spent > _TRIAL_SECONDS or done == _TRIAL_ITEMS:
             break
     rest = list(items)
-    if len(rest) <= done:
+    if len(rest) * spent <= done * _TRIAL_SECONDS:  # at this pace the rest is quick
         yield from map(work, rest)
         return
     size = int(done * _BATCH_SECONDS / spent) + 1

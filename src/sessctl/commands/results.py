@@ -32,7 +32,7 @@ def write_results(
     with Output(options.color, page=not options.no_pager) as output:
         if options.json or options.jsonl:
             from sessctl.views.json import as_array, as_lines, write_json
-            from sessctl.views.search import result_json
+            from sessctl.views.search_json import result_json
 
             objects = (result_json(result, terms, mask, with_counts=counts) for result in results)
             write_json(output, as_lines(objects) if options.jsonl else as_array(objects), flush=True)

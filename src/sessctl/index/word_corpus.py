@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from itertools import dropwhile, takewhile
 
 from sessctl.base.errors import SessctlError
-from sessctl.base.files import read_at
 from sessctl.base.workers import run_jobs
 from sessctl.index.index import Index
+from sessctl.index.records import Records
 from sessctl.index.session import Session
 from sessctl.index.stream import MessageStream
 from sessctl.index.transcript import Transcript
@@ -66,14 +66,9 @@ class IndexCorpus:
             yield from transcript.messages() if transcript.summary.copies else _stream(transcript)
 
     def messages_at(self, row: int, place: tuple[int, int, int]) -> list[Message]:
-        transcript, (file_number, offset, length) = self._index.transcript(self.session(row)), place
-        with suppress(OSError, StoreError, *MALFORMED):
-            if not transcript.summary.copies and (reader := _stream(transcript).reader):
-                reader.skim()
-                with open(reader.paths[file_number], "rb", buffering=0) as file:
-                    for line in filter(None, read_at(file.fileno(), length, offset).split(b"\n")):
-                        reader.feed(reader.decode(line))
-                return reader.out
+        transcript = self._index.transcript(self.session(row))
+        with suppress(OSError, StoreError, *MALFORMED), closing(Records(transcript, skim=True)) as records:
+            return records.messages_at(*place)
         return []
 
     def run(self, jobs: Sequence[Callable[[], bytes]], size: int) -> Generator[tuple[int, bytes], None, None]:

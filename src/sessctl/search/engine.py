@@ -2,8 +2,9 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from itertools import tee
 
 from msgspec import structs
 
@@ -15,11 +16,15 @@ from sessctl.index.loader import IndexLoader
 from sessctl.index.session import Session
 from sessctl.index.sieve.query import Found, Sieve
 from sessctl.index.transcript import UnreadableError
-from sessctl.search.hits import Collector, Query, Result, Timeout
+from sessctl.search.hits import Collector, Hit, Query, Result, Timeout
 
-_SETTLED_SECONDS = 600
+_SETTLED_SECONDS = 600  # a session that has not changed for this long is taken to have ended
 _MOST_SETTLED_BYTES = 4 << 20
 _MOST_UNSIEVED_BYTES = 64 << 20
+_MOST_UNSIEVED_SESSIONS = 100
+
+_Outcome = tuple[tuple[list[Hit], list[int], list[bool]] | None, list[Timeout], list[str]]
+"""A session's `Result` if it matches, and what could not be searched. The session is left out, being slow to pickle."""
 
 
 class Search:
@@ -51,7 +56,7 @@ class Search:
         return (
             sum(source.size for source in settled) > _MOST_SETTLED_BYTES
             or sum(source.size for source in sources) > _MOST_UNSIEVED_BYTES
-            or len(sources) > 100
+            or len(sources) > _MOST_UNSIEVED_SESSIONS
         )
 
     def results(
@@ -67,49 +72,55 @@ class Search:
         The rows in `first` come before the others, in that order.
         """
         assert query.roles <= self._roles
-        infos, warn = self.index.data.row_infos, self._loader.reporter.warn
-        roots = range(len(infos)) if query.subagents_apart else self.index.root_rows
         found = [self._sieve.lookup(term.needles, query.roles) for term in query.terms]
-        to_read: dict[int, set[int]] = defaultdict(set)
-        candidates = []
-        for term, blocks in zip(query.terms, found, strict=True):
-            rows = [*self._unsieved, *(self._row_of[key] for key in blocks if key in self._row_of)]
-            for row in rows:
-                to_read[roots[row]].add(row)
-            for literal in term.literals if query.in_labels else ():
-                rows += [row for row, info in enumerate(infos) if literal in info.title_text]
-            candidates.append({roots[row] for row in rows})
+        to_read, labelled = self._candidates(query, found)
+        ordered = [*filter(to_read.__contains__, first), *sorted(to_read.keys() - first)]
+        passing, sessions = tee((root, session) for root in ordered if keep(session := self.index.session_at(root)))
 
-        def search(root: int) -> tuple[Result | None, list[Timeout], list[str]]:
-            rows = sorted(to_read[root], key=lambda row: (row != root, -row))
-            return self._search(query, root, until(cancelled, rows), found)
+        def search(candidate: tuple[int, Session]) -> _Outcome:
+            """Read a session and its subagents until the result is complete."""
+            root, session = candidate
+            collector, faults = Collector(query, session, with_labels=root in labelled), []
+            for row in until(cancelled, sorted(to_read[root], key=lambda row: (row != root, -row))):
+                if collector.is_complete():
+                    break
+                member = session if row == root else self.index.session_at(row)
+                try:
+                    collector.take(self._sieve.messages(self.index.transcript(member), found, query.roles), member)
+                except UnreadableError as error:
+                    faults.append(str(error))
+            result = collector.result
+            match = (result.hits, result.counts, result.in_label) if collector.matches() else None
+            return match, collector.timeouts, faults
 
-        possible = set.union(*candidates) if query.any_term else set.intersection(*candidates)
-        ordered = [*filter(possible.__contains__, first), *sorted(possible.difference(first))]
-        passing = (root for root in ordered if keep(self.index.session_at(root)))
         with closing(parallel_map(search, passing)) as outcomes:
-            for result, timeouts, faults in outcomes:
+            for (match, timeouts, faults), (_, session) in zip(outcomes, sessions, strict=True):
                 for fault in faults:
-                    warn(fault)
+                    self._loader.reporter.warn(fault)
                 for timeout in timeouts:
-                    warn(str(timeout))
+                    self._loader.reporter.warn(str(timeout))
                     if on_timeout:
                         on_timeout(timeout)
-                if result:
-                    yield result
+                if match:
+                    yield Result(session, *match)
 
-    def _search(
-        self, query: Query, root: int, rows: Iterable[int], found: list[Found]
-    ) -> tuple[Result | None, list[Timeout], list[str]]:
-        """Read a session and its subagents until the result is complete. Also returns what could not be searched."""
-        session = self.index.session_at(root)
-        collector, faults = Collector(query, session), []
-        for row in rows:
-            if collector.is_complete():
-                break
-            member = session if row == root else self.index.session_at(row)
-            try:
-                collector.take(self._sieve.messages(self.index.transcript(member), found, query.roles), member)
-            except UnreadableError as error:
-                faults.append(str(error))
-        return collector.result if collector.matches() else None, collector.timeouts, faults
+    def _candidates(self, query: Query, found: list[Found]) -> tuple[dict[int, set[int]], set[int]]:
+        """By the row of each session that may match, the rows to read: its own and its subagents'.
+
+        Also returns the rows whose title or directory may hold a term.
+        """
+        infos = self.index.data.row_infos
+        roots = range(len(infos)) if query.subagents_apart else self.index.root_rows
+        to_read: dict[int, set[int]] = defaultdict(set)
+        labelled: set[int] = set()
+        by_term = []
+        for term, blocks in zip(query.terms, found, strict=True):
+            by_text = [*self._unsieved, *(self._row_of[key] for key in blocks if key in self._row_of)]
+            literals = term.literals if query.in_labels else ()
+            by_label = [row for text in literals for row, info in enumerate(infos) if text in info.title_text]
+            for row in by_text:
+                to_read[roots[row]].add(row)
+            labelled.update(by_label)
+            by_term.append({roots[row] for row in by_text + by_label})
+        possible = set.union(*by_term) if query.any_term else set.intersection(*by_term)
+        return {root: to_read[root] for root in possible}, labelled

@@ -88,9 +88,10 @@ def search_result(result: Result, text_of: Callable[[Message], str]) -> SearchRe
 class Collector:
     """The hits of one session and its subagents."""
 
-    def __init__(self, query: Query, session: Session) -> None:
+    def __init__(self, query: Query, session: Session, *, with_labels: bool) -> None:
+        """`with_labels` has it look in the title and the directory too."""
         self._query = query
-        labels = [session.title or "", session.cwd or ""] if query.in_labels else []
+        labels = [session.title or "", session.cwd or ""] if with_labels else []
         in_label = [any(map(term.occurs_in, filter(None, labels))) for term in query.terms]
         self.timeouts: list[Timeout] = []
         self.result = Result(session, [], [0] * len(query.terms), in_label)

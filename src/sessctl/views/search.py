@@ -1,15 +1,10 @@
-"""Search results: grouped by session on a terminal, one line for each hit in a pipe, or as JSON."""
-
-from __future__ import annotations
+"""Search results: grouped by session on a terminal, or one line for each hit in a pipe."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
-
-from msgspec import json, structs
 
 from sessctl.base.text import one_line
 from sessctl.providers.model import Message
-from sessctl.search.hits import Result, search_result
+from sessctl.search.hits import Hit, Result
 from sessctl.search.snippets import Findable, snippet
 from sessctl.views.format import (
     BLUE,
@@ -27,11 +22,6 @@ from sessctl.views.format import (
 )
 from sessctl.views.markdown import MarkdownText
 from sessctl.views.sessions import directory_of, piped_line, title_of
-
-if TYPE_CHECKING:
-    from sessctl.providers.model import Message
-    from sessctl.search.hits import Hit, Result
-    from sessctl.search.snippets import Findable
 
 
 class ResultLines:
@@ -92,12 +82,3 @@ class ResultLines:
 def _place(hit: Hit) -> str:
     """The message's number, after the subagent's short id if it is a subagent's."""
     return f"{hit.subagent.short if hit.subagent else ''}#{hit.message.n}"
-
-
-def result_json(
-    result: Result, terms: Sequence[Findable], text_of: Callable[[Message], str], *, with_counts: bool
-) -> bytes:
-    fields = structs.asdict(result.session) | {"matches": search_result(result, text_of).matches}
-    if with_counts:
-        fields["counts"] = {one_line(term.text): count for term, count in zip(terms, result.counts, strict=True)}
-    return json.encode(fields)

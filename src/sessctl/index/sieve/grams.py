@@ -7,10 +7,11 @@ A cleared bit means "occurs", so that a zeroed file makes search slower and neve
 
 from typing import Any
 
-from sessctl.base.roles import DEFAULT_ROLES
+from sessctl.base.roles import DEFAULT_ROLES, ROLES
 
 CONVERSATION, OTHER = 0, 1
 """The scopes of a filter: the roles that are searched by default, and the rest."""
+ROLES_OF = {CONVERSATION: DEFAULT_ROLES, OTHER: frozenset(ROLES) - DEFAULT_ROLES}
 BLOCK_BYTES = {CONVERSATION: 16 << 10, OTHER: 64 << 10}
 CASE_BIT = 0x20
 """It is set in every byte of a gram, which folds ASCII far sooner than `lower` does."""

@@ -3,20 +3,18 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import closing
 from functools import cache
-from typing import Any
 
-from sessctl.base.files import read_at
 from sessctl.base.roles import ROLES
-from sessctl.index.sieve.grams import bits_of, scope_of
+from sessctl.index.records import Records
+from sessctl.index.sieve.grams import ROLES_OF, bits_of, scope_of
 from sessctl.index.sieve.shard import PLACE, Shard
 from sessctl.index.storage import SHARDS, shard_of
-from sessctl.index.stream import MessageStream
 from sessctl.index.summary import Summary
 from sessctl.index.transcript import Transcript
 from sessctl.providers.model import Message
-from sessctl.providers.provider import MALFORMED, LineReader
+from sessctl.providers.provider import MALFORMED
 
 Block = tuple[int, int, int]
 """The scope, and the numbers of the first and last message."""
@@ -75,19 +73,16 @@ class Sieve:
 def _replay(
     transcript: Transcript, table: bytes | None, blocks: list[Block], roles: frozenset[str]
 ) -> Iterator[Message]:
-    """Decode single records with a new reader. Raises LookupError unless each gives the message that it gave before."""
-    source = transcript.summary.source
-    reader = MessageStream(transcript.store.provider_for(source), source).reader
-    if not table or reader is None:
+    """Decode single records. Raises LookupError unless each gives the message that it gave before."""
+    if not table:
         raise LookupError
-    with ExitStack() as stack:
-        open_file = cache(lambda number: stack.enter_context(open(reader.paths[number], "rb", buffering=0)).fileno())
+    with closing(Records(transcript)) as records:
         last_record, first = -1, 0
         decoded: list[Message] = []
         for n, record, role, length, text_length in _places(table, blocks, roles):
             if record != last_record:
                 last_record, first = record, n
-                decoded = _decode(reader, read_at(open_file(record & 0xFFF), length, record >> 12))
+                decoded = records.messages_at(record & 0xFFF, record >> 12, length)
                 while first > 1 and PLACE.unpack_from(table, (first - 2) * PLACE.size)[0] >> 4 == record:
                     first -= 1
             message = decoded[n - first]
@@ -98,21 +93,19 @@ def _replay(
 
 
 def _places(table: bytes, blocks: list[Block], roles: frozenset[str]) -> Iterator[tuple[int, int, str, int, int]]:
-    """In order and each once, though blocks overlap."""
+    """For each message of the blocks: its number, record, role, the record's length and the text's.
+
+    They come in order and each once, though blocks overlap.
+    """
 
     def in_scope(scope: int) -> Iterator[tuple[int, int, str, int, int]]:
-        is_wanted, done = [role in roles and scope_of(role) == scope for role in ROLES], 0
+        wanted, done = ROLES_OF[scope] & roles, 0
         for _, first, last in sorted(block for block in blocks if block[0] == scope):
             for n in range(max(first, done + 1), last + 1):
                 where, length, text_length = PLACE.unpack_from(table, (n - 1) * PLACE.size)
-                if is_wanted[where & 15]:
-                    yield n, where >> 4, ROLES[where & 15], length, text_length
+                if (role := ROLES[where & 15]) in wanted:
+                    yield n, where >> 4, role, length, text_length
             done = max(done, last)
 
-    return heapq.merge(*map(in_scope, {block[0] for block in blocks}))
-
-
-def _decode(reader: LineReader[Any], line: bytes) -> list[Message]:
-    reader.out = []
-    reader.feed(reader.decode(line))
-    return reader.out
+    by_scope = list(map(in_scope, {block[0] for block in blocks}))
+    return heapq.merge(*by_scope) if by_scope[1:] else by_scope[0]

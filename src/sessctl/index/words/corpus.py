@@ -1,15 +1,15 @@
 """What ranked search needs to know of the sessions, whoever keeps the list of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
+
+from msgspec import Struct
 
 from sessctl.index.session import Session
 from sessctl.providers.model import Message
 
 
-class Part(NamedTuple):
+class Part(Struct, frozen=True):
     """Messages that are indexed together: a whole session, or what lies before or after its checkpoint."""
 
     key: str

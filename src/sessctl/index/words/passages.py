@@ -1,10 +1,9 @@
 """A document's passages: for each stretch of a few lines, a Bloom filter of its terms and where its message lies."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from sessctl.index.words.hashes import FILTER_BYTES, filter_bits
 from sessctl.providers.model import Message
@@ -13,7 +12,7 @@ _PLACE = struct.Struct("<?iIHQI")
 _ROW_BYTES = FILTER_BYTES + _PLACE.size
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True):
     is_prompt: bool
     number: int
     """The message's. If that is not known, -1 for the first prompt or reply, -2 for the second, and so on."""

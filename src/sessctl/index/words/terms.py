@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from Stemmer import Stemmer
@@ -33,9 +33,10 @@ class Folding(dict[int, str]):
 
     def __init__(self, *, simplify: bool = True) -> None:
         self._simplify = simplify
+        self._translated = lru_cache(1)(lambda text: text.translate(self))  # each word of a query folds the same text
 
     def __call__(self, composed: str) -> str:
-        return composed if composed.isascii() else composed.translate(self)
+        return composed if composed.isascii() else self._translated(composed)
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
