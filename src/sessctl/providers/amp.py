@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from sessctl.providers.model import Facts, Message, Source
 from sessctl.providers.shared.blocks import chat_messages
 from sessctl.providers.shared.editors import path_of
-from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at, time_at
+from sessctl.providers.shared.lookups import at, object_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession
 from sessctl.providers.shared.records import converted, listed_records, read_rewritten
+from sessctl.providers.shared.tokens import counts_in
 from sessctl.stores.jsonl import Json
 
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
@@ -33,7 +34,7 @@ def _messages(message: Json, facts: Facts, edits: set[str | None]) -> Iterator[M
     time = time_at(message, "meta", "sentAt") or time_at(message, "usage", "timestamp")
     if usage := message.get("usage"):
         facts.model = text_at(usage, "model") or facts.model
-        facts.charge(time, *(count_at(usage, key) for key in _TOKENS))
+        facts.charge(time, *counts_in(usage, _TOKENS))
     if at(message, "source", "type") == "course-correction":  # written by a second model
         message["role"] = "system"
     runs = {text_at(block, "toolUseID"): _unpack_run(block) for block in objects_at(message, "content")}

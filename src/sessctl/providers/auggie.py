@@ -7,11 +7,12 @@ from sessctl.providers.model import Facts, Message, Source
 from sessctl.providers.shared.blocks import spoken
 from sessctl.providers.shared.calls import any_call, first_text
 from sessctl.providers.shared.edits import NO_FILE, unified
-from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at, time_at
+from sessctl.providers.shared.lookups import at, object_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession
 from sessctl.providers.shared.prompts import Parts, marked, split_prompt
 from sessctl.providers.shared.records import converted, listed_records, read_rewritten
 from sessctl.providers.shared.results import Answers, tool_result
+from sessctl.providers.shared.tokens import counts_in
 from sessctl.stores.jsonl import Json
 
 _TOOL_USE = 5  # the node that announces a call has a `tool_use` too
@@ -65,7 +66,7 @@ def _messages(entry: Json, facts: Facts) -> Iterator[Message]:
     for use in (node["tool_use"] for node in response if node.get("type") == _TOOL_USE):
         yield _call(use, time, facts.cwd)
     for usage in [node["token_usage"] for node in response if node.get("token_usage")][-1:]:
-        facts.charge(time, *(count_at(usage, key) for key in _TOKENS))
+        facts.charge(time, *counts_in(usage, _TOKENS))
 
 
 def _request(exchange: Json, nodes: list[Json], time: str | None) -> Iterator[Message]:

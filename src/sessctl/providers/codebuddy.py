@@ -5,11 +5,12 @@ import re
 from sessctl.providers.claude.prompts import split
 from sessctl.providers.model import Facts, Source
 from sessctl.providers.shared.calls import any_call, text_of
-from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at, time_at
+from sessctl.providers.shared.lookups import at, object_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession
 from sessctl.providers.shared.prompts import between, marked, unwrapped
 from sessctl.providers.shared.records import TreeReader, say_summary
 from sessctl.providers.shared.results import is_question, tool_result
+from sessctl.providers.shared.tokens import cache_apart, counts_in
 from sessctl.stores.jsonl import Json
 
 _CONVERSATION = ("message", "reasoning", "function_call", "function_call_result")
@@ -88,8 +89,7 @@ class CodeBuddyReader(TreeReader):
     def _charge(self, usage: Json, request: str | None) -> None:
         if usage and (request is None or request != self.billed):
             self.billed = request
-            input, output, read, written = (count_at(usage, key) for key in _TOKENS)
-            self.facts.charge(self.time, max(input - read - written, 0), output, read, written)
+            self.facts.charge(self.time, *cache_apart(*counts_in(usage, _TOKENS)))
 
 
 class CodeBuddy(FilePerSession):

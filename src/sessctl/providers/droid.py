@@ -5,11 +5,12 @@ from typing import Any
 
 from sessctl.providers.model import Facts, Source
 from sessctl.providers.shared.blocks import chat_messages
-from sessctl.providers.shared.lookups import at, count_at, text_at, time_at
+from sessctl.providers.shared.lookups import at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession, SidecarReader
 from sessctl.providers.shared.prompts import Parts, split_prompt
 from sessctl.providers.shared.records import say_summary
 from sessctl.providers.shared.results import Answers
+from sessctl.providers.shared.tokens import counts_in
 from sessctl.stores.jsonl import Json
 
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheCreationTokens")
@@ -27,7 +28,7 @@ class DroidReader(SidecarReader):
 
     def total(self, about: Any) -> None:
         if usage := at(about, "tokenUsage"):
-            self.facts.charge(self.time, *(count_at(usage, key) for key in _TOKENS), context=0)
+            self.facts.charge(self.time, *counts_in(usage, _TOKENS), context=0)
 
     def feed(self, record: Json) -> None:
         kind, facts = record.get("type"), self.facts

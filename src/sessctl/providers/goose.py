@@ -15,6 +15,7 @@ from sessctl.providers.shared.databases import DatabaseProvider, present, requir
 from sessctl.providers.shared.lookups import at, count_at, objects_at, text_at
 from sessctl.providers.shared.records import say_prompt, say_summary
 from sessctl.providers.shared.results import tool_result
+from sessctl.providers.shared.tokens import cache_apart, counts_in
 from sessctl.stores.jsonl import Json
 from sessctl.stores.sqlite import Database, Row
 
@@ -76,14 +77,13 @@ class GooseReader(LineReader[Json]):
 
     def _request(self, row: Json) -> None:
         """A row without a model is the sum of what came before there was a ledger."""
-        counts = [count_at(row, name) for name in _TOKENS]
+        counts = counts_in(row, _TOKENS)
         self.uncharged = [left - count for left, count in zip(self.uncharged, counts, strict=True)]
         self.facts.model = text_at(row, "model") or self.model
         self._charge(to_utc(row["created_timestamp"]), counts, context=None if row.get("model") else 0)
 
     def _charge(self, time: str | None, counts: list[int], context: int | None) -> None:
-        input, output, read, written = counts
-        self.facts.charge(time, max(input - read - written, 0), output, read, written, context=context)
+        self.facts.charge(time, *cache_apart(*counts), context=context)
 
     def _message(self, role: str, content: list[Json], metadata: object) -> None:
         text = text_of([block for block in content if block["type"] == "text"])

@@ -11,14 +11,16 @@ from urllib.parse import unquote
 from sessctl.providers.model import Facts, Message, Role, Source
 from sessctl.providers.shared.blocks import chat_messages, images_in
 from sessctl.providers.shared.calls import any_call, text_of
-from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at, time_at
+from sessctl.providers.shared.lookups import at, object_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession, sidecar
 from sessctl.providers.shared.prompts import Parts, unwrapped
 from sessctl.providers.shared.records import converted, joined, line_records
 from sessctl.providers.shared.results import Answers, tool_result
+from sessctl.providers.shared.tokens import cache_apart, counts_in
 from sessctl.stores.jsonl import Json
 
 _HISTORY = "/chat_history.jsonl"
+_TOKENS = ("inputTokens", "outputTokens", "cachedReadTokens", "cacheCreationTokens")
 _REPLIES: dict[str, Role] = {"agent_message_chunk": "assistant", "agent_thought_chunk": "thinking"}
 
 
@@ -131,7 +133,5 @@ class _Updates:
     def _charge(self, usage: Json, time: str | None) -> None:
         facts, chosen = self.facts, self.facts.model
         for facts.model, used in (usage.get("modelUsage") or {chosen: usage}).items():
-            read, written = count_at(used, "cachedReadTokens"), count_at(used, "cacheCreationTokens")
-            uncached = max(count_at(used, "inputTokens") - read - written, 0)
-            facts.charge(time, uncached, count_at(used, "outputTokens"), read, written, context=0)
+            facts.charge(time, *cache_apart(*counts_in(used, _TOKENS)), context=0)
         facts.model = chosen or facts.model

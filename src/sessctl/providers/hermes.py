@@ -15,9 +15,10 @@ from sessctl.providers.provider import LineReader
 from sessctl.providers.shared.blocks import chat_messages, images_in
 from sessctl.providers.shared.calls import describe, text_of, unpacked
 from sessctl.providers.shared.databases import DatabaseProvider, present, require, table_rows
-from sessctl.providers.shared.lookups import at, count_at, text_at
+from sessctl.providers.shared.lookups import at, text_at
 from sessctl.providers.shared.records import listed_records, read_rewritten, say_prompt, say_summary
 from sessctl.providers.shared.results import tool_result
+from sessctl.providers.shared.tokens import counts_in
 from sessctl.stores.jsonl import Json
 from sessctl.stores.sqlite import Database, Row
 
@@ -78,7 +79,7 @@ class HermesReader(LineReader[Json]):
         if parent:  # a branch, or what goes on after a compression
             is_delegate = row.get("source") == "subagent" or "_delegate_from" in (row.get("model_config") or "")
             facts.kind, facts.parent = "subagent" if is_delegate else "fork", parent
-        self.tokens = [count_at(row, name) for name in _TOKENS]
+        self.tokens = counts_in(row, _TOKENS)
 
     def _prompt(self, text: str, stored: Sequence[object]) -> None:
         images, start = [*stored, *filter(None, _IMAGE_LINE.findall(text))], 0

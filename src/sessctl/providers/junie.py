@@ -10,10 +10,11 @@ from sessctl.providers.provider import LinkInput
 from sessctl.providers.shared.blocks import spoken
 from sessctl.providers.shared.calls import any_call, first_text, shell_call, text_of, tool_call
 from sessctl.providers.shared.edits import NO_FILE, LazyEdits, unified, whole_file
-from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at, time_at
+from sessctl.providers.shared.lookups import at, object_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession
 from sessctl.providers.shared.records import converted, line_records
 from sessctl.providers.shared.results import tool_result
+from sessctl.providers.shared.tokens import counts_in
 from sessctl.stores.jsonl import Json, read_objects
 
 _TOKENS = ("inputTokens", "outputTokens", "cacheInputTokens", "cacheCreateTokens")
@@ -80,7 +81,7 @@ def _steps(records: Iterable[Json], facts: Facts) -> Iterable[Json]:
                 step["answers"], question = question, None
         elif kind == "LlmResponseMetadataEvent":
             for usage in objects_at(event, "modelUsage"):
-                facts.model, counts = text_at(usage, "model"), [count_at(usage, key) for key in _TOKENS]
+                facts.model, counts = text_at(usage, "model"), counts_in(usage, _TOKENS)
                 facts.charge(time, *counts)
                 input_of[facts.model] += sum(counts)
         elif kind == "CurrentDirectoryUpdatedEvent":

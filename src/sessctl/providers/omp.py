@@ -6,7 +6,8 @@ from itertools import islice
 
 from sessctl.base.path_names import absolute
 from sessctl.providers.model import Edit, Facts, Source
-from sessctl.providers.pi import Pi, PiReader
+from sessctl.providers.pi.provider import Pi
+from sessctl.providers.pi.reader import PiReader
 from sessctl.providers.shared.calls import text_of
 from sessctl.providers.shared.edits import NO_FILE, LazyEdits, unified
 from sessctl.providers.shared.lookups import at, object_at, objects_at, text_at

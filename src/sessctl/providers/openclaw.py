@@ -7,7 +7,8 @@ import os
 from collections.abc import Iterator
 
 from sessctl.providers.model import Source
-from sessctl.providers.pi import Pi, PiReader, headed_source
+from sessctl.providers.pi.provider import Pi, headed_source
+from sessctl.providers.pi.reader import PiReader
 from sessctl.providers.shared.databases import DatabaseProvider, present, require, table_rows
 from sessctl.providers.shared.lookups import at, object_at, text_at
 from sessctl.stores.compression import zstd

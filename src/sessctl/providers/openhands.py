@@ -15,6 +15,7 @@ from sessctl.providers.shared.edits import LazyEdits, whole_file
 from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at
 from sessctl.providers.shared.records import TreeReader, feed_all, read_rewritten, say_summary
 from sessctl.providers.shared.results import tool_result
+from sessctl.providers.shared.tokens import counts_in
 from sessctl.stores.files import StoreBusyError, StoreError
 from sessctl.stores.jsonl import Json
 
@@ -62,7 +63,7 @@ class OpenHandsReader(TreeReader):
         for metrics in object_at(self.state, "stats", "usage_to_metrics").values():
             requests = objects_at(metrics, "token_usages")
             for usage in requests or [object_at(metrics, "accumulated_token_usage")]:
-                prompt, output, read, written = (count_at(usage, name) for name in _TOKENS)
+                prompt, output, read, written = counts_in(usage, _TOKENS)
                 if prompt or output:
                     self.facts.model = text_at(usage, "model") or model
                     time = self.answered_at.get(text_at(usage, "response_id") or "", self.time)
@@ -111,10 +112,9 @@ class OpenHands(Provider):
     """
 
     def sources(self) -> Iterator[Source]:
-        found = {file[0]: file for file in self.files}
-        for path, state in found.items():
+        for path, state in self.file_at.items():
             folder, name = os.path.split(path)
-            if name == "base_state.json" and (events := found.get(f"{folder}/events")):
+            if name == "base_state.json" and (events := self.file_at.get(f"{folder}/events")):
                 yield Source(os.path.basename(folder), path, [state], str(events[2]), max(state[2], events[2]) / 1e9)
 
     def read(self, source: Source, facts: Facts) -> Iterator[Message]:

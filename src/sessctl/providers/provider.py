@@ -101,6 +101,11 @@ class Provider:
         return ()
 
     @cached_property
+    def file_at(self) -> dict[str, FileStat]:
+        """`self.files` by their paths."""
+        return {file[0]: file for file in self.files}
+
+    @cached_property
     def _extra_files(self) -> ExtraFiles:
         from sessctl.stores.extra_files import ExtraFiles
 

@@ -8,10 +8,11 @@ from contextlib import suppress
 from sessctl.base.times import to_utc
 from sessctl.providers.model import Facts, Source
 from sessctl.providers.phrases import is_refusal
-from sessctl.providers.provider import MALFORMED, LineProvider
+from sessctl.providers.provider import MALFORMED
 from sessctl.providers.shared.calls import any_call
 from sessctl.providers.shared.genai import SHELL, as_parts, images_in, joined_text, outcome, typed_and_attached
 from sessctl.providers.shared.lookups import at, count_at, object_at, text_at
+from sessctl.providers.shared.per_file import FilePerSession
 from sessctl.providers.shared.records import TreeReader, say_summary
 from sessctl.providers.shared.results import awaits_answer, tool_result
 from sessctl.stores.files import StoreError
@@ -21,15 +22,14 @@ from sessctl.stores.scan import FileStat
 _TYPED_SUBTYPES = (None, "mid_turn_user_message", "realtime_message")
 
 
-class Qwen(LineProvider):
+class Qwen(FilePerSession):
     known_types = "user assistant tool_result system"
 
     def sources(self) -> Iterator[Source]:
-        by_path = {file[0]: file for file in self.files}
-        for path, file in by_path.items():
+        for path, file in self.file_at.items():
             source = self.adopt(file)
             if path.endswith(f"{source.id}.jsonl"):
-                source.files += filter(None, [by_path.get(path.removesuffix(".jsonl") + ".meta.json")])
+                source.files += filter(None, [self.file_at.get(path.removesuffix(".jsonl") + ".meta.json")])
                 yield source
 
     def adopt(self, file: FileStat) -> Source:
@@ -37,9 +37,6 @@ class Qwen(LineProvider):
 
     def reader(self, source: Source, facts: Facts) -> "QwenReader":
         return QwenReader(source, facts)
-
-    def raw(self, source: Source) -> Iterator[bytes]:
-        return super().raw(Source(source.id, source.path, source.files[:1]))
 
 
 class QwenReader(TreeReader):

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sessctl.providers.copilot import CopilotReader
+from sessctl.providers.copilot.reader import CopilotReader
 from sessctl.providers.model import Facts, Message, Source
 from sessctl.providers.phrases import is_refusal
 from sessctl.providers.provider import MALFORMED

@@ -12,9 +12,10 @@ from sessctl.providers.provider import LineReader
 from sessctl.providers.shared.calls import any_call, first_text, text_of, tool_call
 from sessctl.providers.shared.databases import DatabaseProvider, require, table_rows
 from sessctl.providers.shared.edits import stored_diff
-from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at
+from sessctl.providers.shared.lookups import at, object_at, objects_at, text_at
 from sessctl.providers.shared.records import listed_records, say_prompt, say_summary
 from sessctl.providers.shared.results import tool_result
+from sessctl.providers.shared.tokens import counts_in
 from sessctl.stores.compression import zstd
 from sessctl.stores.files import MAX_DOCUMENT_BYTES, StoreError
 from sessctl.stores.jsonl import Json, parse_json
@@ -61,7 +62,7 @@ class ZedReader(LineReader[Json]):
         # Some versions keep no total, but only the last request of each turn.
         total, requests = object_at(thread, "cumulative_token_usage"), thread.get("request_token_usage") or []
         for usage in [total] if any(total.values()) else requests.values() if isinstance(requests, dict) else requests:
-            input, output, read, written = (count_at(usage, name) for name in _TOKENS)
+            input, output, read, written = counts_in(usage, _TOKENS)
             facts.charge(facts.updated, input, output, read, written, context=0 if usage is total else None)
 
     def _prompt(self, content: list[Json]) -> None:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from sessctl.providers.gemini.history import History
 from sessctl.providers.gemini.reader import GeminiReader, project_hash
@@ -22,14 +21,10 @@ _HEADER_BYTES = 4096
 class Gemini(Provider):
     known_types = "untyped main subagent user gemini info warning error"
 
-    @cached_property
-    def _by_path(self) -> dict[str, FileStat]:
-        return {file[0]: file for file in self.files}
-
     def sources(self) -> Iterator[Source]:
-        for path, file in self._by_path.items():
+        for path, file in self.file_at.items():
             _, in_chats, name = path.rpartition("/chats/")
-            if not in_chats or path + "l" in self._by_path:  # a .json is left behind when it is resumed
+            if not in_chats or path + "l" in self.file_at:  # a .json is left behind when it is resumed
                 continue
             with self.guard(path):
                 if "/" in name:
@@ -38,7 +33,7 @@ class Gemini(Provider):
                     yield self.adopt(file)
 
     def replaced_files(self, source: Source) -> list[str]:
-        return [source.path[:-1]] if source.path[:-1] in self._by_path else []
+        return [source.path[:-1]] if source.path[:-1] in self.file_at else []
 
     def adopt(self, file: FileStat) -> Source:
         with open_bytes(file[0]) as opened:
@@ -51,7 +46,7 @@ class Gemini(Provider):
         history = History(source.path)
         about = history.about
         project, in_chats, name = source.path.rpartition("/chats/")
-        if marker := self._by_path.get(f"{project}/.project_root"):
+        if marker := self.file_at.get(f"{project}/.project_root"):
             facts.cwd, facts.parent_files = read_text(marker[0]).strip("\n") or None, [marker]
         if about.get("kind") == "subagent" or (in_chats and "/" in name):
             facts.kind, facts.parent = "subagent", (in_chats and os.path.basename(os.path.dirname(name))) or None
@@ -69,7 +64,7 @@ class Gemini(Provider):
         if not homeless:
             return {}
         folders = {session.cwd for session in sessions if session.cwd}
-        for path in self._by_path:
+        for path in self.file_at:
             with self.guard(path):
                 if path.endswith("/.project_root"):
                     folders.add(read_text(path).strip("\n"))

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, ClassVar
 
 from msgspec import structs
@@ -27,10 +26,6 @@ class FilePerSession(LineProvider):
     """A regular expression that tells this format by the start of a file outside any store."""
     lines: ClassVar[type[LineReader[Any]] | None] = None
     """The reader, unless `read` is overridden."""
-
-    @cached_property
-    def file_at(self) -> dict[str, FileStat]:
-        return {file[0]: file for file in self.files}
 
     def sources(self) -> Iterator[Source]:
         pattern = re.compile(self.transcript + "$")

@@ -10,11 +10,14 @@ from typing import Any
 from sessctl.providers.model import Facts, Source
 from sessctl.providers.shared.blocks import chat_messages
 from sessctl.providers.shared.calls import text_of
-from sessctl.providers.shared.lookups import at, count_at, objects_at, text_at, time_at
+from sessctl.providers.shared.lookups import at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession, SidecarReader, head_of
 from sessctl.providers.shared.records import say_prompt
 from sessctl.providers.shared.results import answers_of, is_question, tool_result
+from sessctl.providers.shared.tokens import cache_apart, counts_in
 from sessctl.stores.jsonl import Json
+
+_TOKENS = ("session_prompt_tokens", "session_completion_tokens", "session_cached_tokens")
 
 
 def describe(about: Any, facts: Facts) -> None:
@@ -38,10 +41,7 @@ class VibeReader(SidecarReader):
 
     def total(self, about: Any) -> None:
         if stats := at(about, "stats"):
-            prompt, output, cached = (
-                count_at(stats, f"session_{k}_tokens") for k in ("prompt", "completion", "cached")
-            )
-            self.facts.charge(self.facts.updated, max(prompt - cached, 0), output, cached, context=0)
+            self.facts.charge(self.facts.updated, *cache_apart(*counts_in(stats, _TOKENS)), context=0)
 
     def feed(self, record: Json) -> None:
         if record["role"] == "user" and record.get("injected"):

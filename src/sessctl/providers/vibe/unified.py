@@ -17,14 +17,16 @@ from sessctl.providers.provider import MALFORMED, Provider
 from sessctl.providers.shared.blocks import chat_messages, spoken
 from sessctl.providers.shared.calls import any_call, text_of
 from sessctl.providers.shared.edits import LazyEdits, from_arguments
-from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at, time_at
+from sessctl.providers.shared.lookups import at, object_at, objects_at, text_at, time_at
 from sessctl.providers.shared.records import converted, read_optional
 from sessctl.providers.shared.results import answers_of, is_question, tool_result
+from sessctl.providers.shared.tokens import cache_apart, counts_in
 from sessctl.providers.vibe.messages import describe
 from sessctl.stores.files import StoreBusyError, StoreError
 from sessctl.stores.jsonl import Json, read_json, read_objects
 
 _FORMAT = "mistral.vibe.unified-session-store/v1"
+_TOKENS = ("inputTokens", "outputTokens", "cachedInputTokens")
 _DISCARDED = 1
 _STATUSES = {"running": "working", "idle": "idle"}
 
@@ -51,11 +53,9 @@ class Unified(Provider):
         imported = text_at(runtime, "import_provenance", "source", "session_id")  # resuming an older layout copies it
         if parent := text_at(session, "parentSessionId") or imported:
             facts.kind, facts.parent = "subagent" if at(runtime, "identity", "kind") == "subagent" else "fork", parent
-        input, output, cached = (
-            count_at(session, "tokenUsage", f"{k}Tokens") for k in ("input", "output", "cachedInput")
-        )
+        input, output, cached = counts_in(at(session, "tokenUsage"), _TOKENS)
         if input or output:
-            facts.charge(time_at(session, "updatedAt"), max(input - cached, 0), output, cached, context=0)
+            facts.charge(time_at(session, "updatedAt"), *cache_apart(input, output, cached), context=0)
         return converted(screen.entries, lambda entry: _messages(entry, facts), facts)
 
     def raw(self, source: Source) -> Iterator[bytes]:

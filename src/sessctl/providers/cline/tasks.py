@@ -1,8 +1,6 @@
-"""Cline, and the Roo and Kilo extensions that were forked from it.
+"""The editor extensions: a folder for each task, with what the model was sent and what the panel showed.
 
-The CLI has a folder for each session, with a manifest and a file of messages for each agent. The extensions have
-a folder for each task, with what the model was sent and what the panel showed. The panel's record is preferred:
-it has times, keeps typed text apart, and is never condensed.
+The panel's record is preferred: it has times, keeps typed text apart, and is never condensed.
 """
 
 import os
@@ -15,12 +13,12 @@ from sessctl.base.path_names import absolute
 from sessctl.providers.model import Facts, Message, Role, Source
 from sessctl.providers.shared.blocks import chat_messages, spoken, spoken_with_images
 from sessctl.providers.shared.calls import shell_call, text_of, tool_call, unpacked
-from sessctl.providers.shared.combined import Combined
-from sessctl.providers.shared.lookups import at, count_at, objects_at, text_at, time_at
+from sessctl.providers.shared.lookups import count_at, objects_at, text_at, time_at
 from sessctl.providers.shared.per_file import FilePerSession, sidecar
-from sessctl.providers.shared.prompts import Parts, split_prompt, unwrapped
-from sessctl.providers.shared.records import converted, listed_records, read_optional, read_rewritten
-from sessctl.providers.shared.results import is_question, tool_result
+from sessctl.providers.shared.prompts import Parts, unwrapped
+from sessctl.providers.shared.records import converted, read_optional, read_rewritten
+from sessctl.providers.shared.results import tool_result
+from sessctl.providers.shared.tokens import counts_in
 from sessctl.stores.files import StoreError
 from sessctl.stores.jsonl import Json
 from sessctl.stores.scan import FileStat, stamp
@@ -33,64 +31,9 @@ _ROLES: dict[str, Role] = {
     "subtask_result": "system",
 }
 _EDITS = ("editedExistingFile", "newFileCreated", "appliedDiff", "insertContent", "searchAndReplace", "fileDeleted")
-_NOTICE_ROLES = ("system", "status", "error")
-_NOTICE_KINDS = (
-    "auto_compaction", "manual_compaction", "compaction_budget_emergency", "completion_reminder",
-    "loop_detection_notice", "mistake_stop_notice", "recovery_notice",
-)  # fmt: skip
-_INJECTED = ("[TASK RESUMPTION]", "The user approved switching to act mode.")
 _CALLS = ("command", "tool", "use_mcp_server")
 _DENIED = re.compile(r'(?:\A|\] Result:\s+)(?:The user denied this operation|\{"status":"denied")')
 _TYPED_TAGS = ("task", "user_message", "feedback", "answer")
-
-
-class ClineSessions(FilePerSession):
-    transcript = r"/([^/]+)/(?:\1|([^/]+))\.messages\.json"
-    beside = ("{id}.json",)
-    signature = rb'"agent":\s*"\w+",\s*"sessionId":'
-
-    def read(self, source: Source, facts: Facts) -> Iterator[Message]:
-        manifest, folder = sidecar(source), os.path.dirname(source.path)
-        facts.title, facts.created = text_at(manifest, "metadata", "title"), time_at(manifest, "started_at")
-        if source.id.startswith(f"{os.path.basename(folder)}-"):
-            facts.kind, facts.parent = "subagent", os.path.basename(folder)
-            manifest = read_optional(f"{folder}/{facts.parent}.json")
-        facts.cwd, facts.model = text_at(manifest, "cwd"), text_at(manifest, "model")
-        records = listed_records(read_rewritten(source.path), "messages")
-        return converted(records, lambda message: _cli_messages(message, facts), facts)
-
-
-def _cli_messages(message: Json, facts: Facts) -> Iterator[Message]:
-    time = time_at(message, "ts")
-    facts.model = text_at(message, "modelInfo", "id") or facts.model
-    if used := message.get("metrics"):
-        read, written = count_at(used, "cacheReadTokens"), count_at(used, "cacheWriteTokens")
-        uncached = max(count_at(used, "inputTokens") - read - written, 0)
-        facts.charge(time, uncached, count_at(used, "outputTokens"), read, written)
-    if summary := text_at(message, "metadata", "summary"):
-        yield Message("system", summary, time, is_summary=True)
-        return
-    if at(message, "metadata", "displayRole") in _NOTICE_ROLES or at(message, "metadata", "kind") in _NOTICE_KINDS:
-        message["role"] = "system"
-    questions = set()
-    for block in objects_at(message, "content"):
-        if any(part.get("success") is False for part in objects_at(block, "content")):
-            block["is_error"] = True
-        elif block.get("is_error"):
-            block["content"] = text_at(unpacked(block.get("content")), "error") or block.get("content")
-        elif is_question(block.get("name")):
-            questions.add(text_at(block, "tool_use_id"))
-    for said in chat_messages(message, time, facts.cwd, split=_split_in_cli):
-        if said.role == "output" and said.call in questions:  # the whole result is the answer
-            yield from tool_result(said.text, said.call, time, typed=said.text)
-        else:
-            yield said
-
-
-def _split_in_cli(text: str) -> Parts:
-    wrapped = unwrapped(text, "user_input") or unwrapped(text, "user_command") or [("user", text)]
-    parts = [part for role, text in wrapped for part in (split_prompt(text) if role == "user" else [(role, text)])]
-    return [("system" if text.startswith(_INJECTED) else role, text) for role, text in parts]
 
 
 class ClineTasks(FilePerSession):
@@ -182,7 +125,7 @@ class _Panel:
         return tool_call(name, arguments, str(self.calls), time, files=files)
 
     def _charge(self, used: object, time: str | None) -> None:
-        input, output, *cached = (count_at(used, k) for k in ("tokensIn", "tokensOut", "cacheReads", "cacheWrites"))
+        input, output, *cached = counts_in(used, ("tokensIn", "tokensOut", "cacheReads", "cacheWrites"))
         if self.input_includes_cache and input >= sum(cached):
             input -= sum(cached)
         if input or output:
@@ -195,7 +138,3 @@ def _task_index(file: FileStat | None) -> dict[str | None, Json]:
 
 def _split_in_task(text: str) -> Parts:
     return next(filter(None, (unwrapped(text, tag) for tag in _TYPED_TAGS)), [("system", text)])
-
-
-class Cline(Combined):
-    formats = {r"/tasks/[^/]+/[^/]+$": ClineTasks, "": ClineSessions}

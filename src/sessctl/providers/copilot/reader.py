@@ -1,61 +1,34 @@
-"""Copilot CLI's store: a folder a session, with its events and a small file that holds its name."""
+"""The events of a Copilot CLI session as messages and facts."""
 
-import os
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Raw, Struct
 
 from sessctl.base.times import to_utc
+from sessctl.providers.copilot.usage import Usage
 from sessctl.providers.model import Facts, Source
-from sessctl.providers.provider import LineProvider, LineReader
+from sessctl.providers.provider import LineReader
 from sessctl.providers.shared.calls import any_call, text_of
 from sessctl.providers.shared.edits import stored_diff
-from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at
+from sessctl.providers.shared.lookups import at, object_at, objects_at, text_at
 from sessctl.providers.shared.records import say_prompt, say_summary
 from sessctl.providers.shared.results import Answers, RunningCommands, tool_result
 from sessctl.providers.shared.typed import Decoder
 from sessctl.stores.files import StoreError, read_text
-from sessctl.stores.jsonl import Json, parse_json, read_objects
-from sessctl.stores.scan import FileStat
+from sessctl.stores.jsonl import Json, parse_json
 
 _EXIT_CODE = re.compile(r"<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*$")
 _FORKED_FROM = re.compile(r"Forked from .*?\b([0-9a-f]{8}-[0-9a-f-]{27})\)? as ", re.DOTALL)
 _DECLINED = ("rejected", "denied", "cancelled", "aborted")
 _SENDERS = ("skill-", "agent-", "system", "schedule-")
 _IMAGE = r"(?i)^image/|\.(?:png|jpe?g|gif|webp)$"
-_TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 _MAX_WORKSPACE_BYTES = 4 << 20
 _NOTICES = {
     "session.error": "message",
     "system.notification": "content",
     "abort": "reason",
 }
-
-
-class Copilot(LineProvider):
-    known_types = "session.* user.message system.* assistant.* tool.* subagent.* hook.* skill.* permission.* abort"
-
-    def sources(self) -> Iterator[Source]:
-        by_path = {file[0]: file for file in self.files}
-        for path, file in by_path.items():
-            folder, name = os.path.split(path)
-            if name == "events.jsonl":
-                workspace = by_path.get(f"{folder}/workspace.yaml")
-                yield Source(os.path.basename(folder), path, [file, workspace] if workspace else [file])
-            elif name.endswith(".jsonl"):  # before sessions had folders
-                yield Source(name.removesuffix(".jsonl"), path, [file])
-
-    def adopt(self, file: FileStat) -> Source | None:
-        first = next(read_objects(file[0]), {})
-        return Source(first["data"]["sessionId"], file[0], [file]) if first.get("type") == "session.start" else None
-
-    def reader(self, source: Source, facts: Facts) -> "CopilotReader":
-        return CopilotReader(source, facts)
-
-    def raw(self, source: Source) -> Iterator[bytes]:
-        return super().raw(Source(source.id, source.path, source.files[:1]))
 
 
 class Event(Struct, rename="camel", gc=False):
@@ -78,17 +51,13 @@ class CopilotReader(LineReader[Event]):
         self.running = RunningCommands(
             r"<command (?:started in (?:detached )?background )?with (?:shell|session)Id: ([\w-]+)"
         )
-        self.totals: dict[str, list[int]] = {}
-        """By model, as of the last shutdown: the four kinds of tokens, and the number of requests."""
-        self.run: dict[str, list[int]] = {}
-        """By model, since then: the output tokens that replies record, and the number of replies."""
-        self.records_usage = False
+        self.usage = Usage(facts)
 
     def feed(self, event: Event) -> None:
         kind, agent = event.type, event.agent_id or ""
         if kind in ("session.start", "session.resume", "session.context_changed") and not agent:
             if kind == "session.resume":
-                self._end_run()
+                self.usage.end_run(self.time)
             return self._context(parse_json(bytes(event.data)), event.timestamp)
         if agent != self.source.part:
             if kind in ("user.message", "assistant.message") and agent and agent not in self.facts.parts:
@@ -102,7 +71,7 @@ class CopilotReader(LineReader[Event]):
 
     def finish(self) -> None:
         facts = self.facts
-        self._end_run()
+        self.usage.end_run(self.time)
         workspace = _read_workspace(self.source.files[1][0]) if self.source.files[1:] else {}
         facts.cwd = workspace.get("cwd") or facts.cwd
         facts.on_branch(workspace.get("branch"))
@@ -133,8 +102,7 @@ class CopilotReader(LineReader[Event]):
         self.say("assistant", data.get("content"))
         for request in objects_at(data, "toolRequests"):
             self._call(request)
-        run = self.run.setdefault(self.facts.model or "", [0, 0])
-        run[:] = run[0] + count_at(data, "outputTokens"), run[1] + 1
+        self.usage.reply(data)
 
     def _call(self, data: Json) -> None:
         """A call is recorded when the model asks for it, and again when it starts."""
@@ -161,55 +129,18 @@ class CopilotReader(LineReader[Event]):
         self.out += self.answers.added_to(result)
 
     def _usage(self, data: Json) -> None:
-        self.records_usage = True
-        self.facts.model = text_at(data, "usage", "model") or self.facts.model
-        self._charge(self.facts.model, *(count_at(data, "usage", key) for key in _TOKENS))
-
-    def _charge(self, model: str | None, input: int, output: int, read: int, written: int) -> None:
-        chosen, self.facts.model = self.facts.model, model
-        if input or output or read or written:
-            context = input if self.records_usage else 0  # otherwise these are the totals of a run
-            self.facts.charge(self.time, max(input - read - written, 0), output, read, written, context=context)
-        self.facts.model = chosen or model
+        self.usage.request(data, self.time)
 
     def _shutdown(self, data: Json) -> None:
-        """Older versions have only these totals. Some go on counting after a resume, and some begin again."""
-        totals = {
-            model: [*(count_at(metrics, "usage", key) for key in _TOKENS), count_at(metrics, "requests", "count")]
-            for model, metrics in object_at(data, "modelMetrics").items()
-        }
-        if not totals:
-            return
-        earlier = {} if self._began_again(totals) else self.totals
-        for model, counts in totals.items() if not self.records_usage else ():
-            self._charge(model, *(now - was for now, was in zip(counts[:4], earlier.get(model, [0] * 4), strict=False)))
-        self.totals, self.run = totals, {}
-
-    def _began_again(self, totals: dict[str, list[int]]) -> bool:
-        """They did if one has shrunk, or if they fit the replies of this run better without the earlier ones."""
-        if any(
-            now < was for m, counts in self.totals.items() for now, was in zip(totals.get(m, [0]), counts, strict=False)
-        ):
-            return True
-        for in_totals, in_run in (1, 0), (4, 1):  # by output tokens, else by requests
-            now, was = (sum(counts[in_totals] for counts in kept.values()) for kept in (totals, self.totals))
-            if now and (run := sum(counts[in_run] for counts in self.run.values())):
-                return abs(now - run) < abs(now - was - run)
-        return False
-
-    def _end_run(self) -> None:
-        """A run that never shut down has left only the output tokens of its replies."""
-        for model, (output, _) in self.run.items() if not self.records_usage else ():
-            self._charge(model or None, 0, output, 0, 0)
-        self.run, self.records_usage = {}, False
+        self.usage.shutdown(data, self.time)
 
     def _info(self, data: Json) -> None:
         if data.get("infoType") == "fork" and data["message"].startswith("Forked from"):
             facts, parent = self.facts, _FORKED_FROM.match(data["message"])
             facts.kind, facts.parent = "fork", parent[1] if parent else None
             facts.inherit()
-            facts.inheriting, facts.parts, self.totals = False, [], {}
-            self.run = {}
+            facts.inheriting, facts.parts = False, []
+            self.usage.forget()
 
     def _compaction(self, data: Json) -> None:
         say_summary(self, data.get("summaryContent"))

@@ -1,19 +1,17 @@
-"""Pi's store: a file a session, whose entries form a tree."""
+"""The entries of a Pi session, which form a tree, as messages and facts."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from sessctl.base.times import to_utc
-from sessctl.providers.model import Facts, Source
-from sessctl.providers.provider import LineProvider
 from sessctl.providers.shared.blocks import chat_messages, images_in
 from sessctl.providers.shared.calls import text_of
-from sessctl.providers.shared.lookups import at, count_at, text_at
+from sessctl.providers.shared.lookups import at, text_at
 from sessctl.providers.shared.records import TreeReader, say_summary
 from sessctl.providers.shared.results import tool_result
-from sessctl.stores.jsonl import Json, read_objects
-from sessctl.stores.scan import FileStat
+from sessctl.providers.shared.tokens import counts_in
+from sessctl.stores.jsonl import Json
 
 _FILE_NAME = re.compile(r"\d{4}-[\dT-]+Z_(.+)\.jsonl")
 _BELOW_PARENT = re.compile(r"/\d{4}-[\dT-]+Z_([^/]+)(?=/)")
@@ -23,31 +21,7 @@ _STOPPED = ("Command aborted", "Operation aborted")
 _TOKENS = ("input", "output", "cacheRead", "cacheWrite", "cacheWrite1h")
 
 
-class Pi(LineProvider):
-    known_types = "session session_info message *_change compaction branch_summary custom custom_message label usage"
-
-    def sources(self) -> Iterator[Source]:
-        for file in self.files:
-            with self.guard(file[0]):
-                id = _id_in_name(file[0])
-                if source := Source(id, file[0], [file]) if id else self.adopt(file):
-                    yield source
-
-    def adopt(self, file: FileStat) -> Source | None:
-        return headed_source(file)
-
-    def reader(self, source: Source, facts: Facts) -> "PiReader":
-        return PiReader(source, facts)
-
-
-def headed_source(file: FileStat) -> Source | None:
-    """The session that a file's first line announces, if it does."""
-    header = next(read_objects(file[0]), {})
-    is_session = header.get("type") == "session" and isinstance(header.get("id"), str)
-    return Source(header["id"], file[0], [file]) if is_session else None
-
-
-def _id_in_name(path: str) -> str | None:
+def id_in_name(path: str) -> str | None:
     named = _FILE_NAME.fullmatch(os.path.basename(path))
     return named[1] if named else None
 
@@ -82,7 +56,7 @@ class PiReader(TreeReader):
             self.forked_at = self.time or ""
         elif parent := header.get("parentSession") or header.get("branchedFrom"):
             self.facts.kind, self.forked_at = "fork", self.time or ""
-            self.facts.parent = _id_in_name(parent) or os.path.basename(parent).removesuffix(".jsonl")
+            self.facts.parent = id_in_name(parent) or os.path.basename(parent).removesuffix(".jsonl")
 
     def message(self, message: Json) -> None:
         role, content = message.get("role"), message.get("content")
@@ -121,6 +95,6 @@ class PiReader(TreeReader):
         self.say("system", added)
 
     def _charge(self, usage: Json | None) -> None:
-        counts = [count_at(usage, key) for key in _TOKENS] if usage else []
+        counts = counts_in(usage, _TOKENS) if usage else []
         if any(counts):
             self.facts.charge(self.time, *counts)

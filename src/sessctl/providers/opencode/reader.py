@@ -1,31 +1,17 @@
-"""OpenCode, and Kilo, which is built on it.
+"""The rows of an OpenCode session as messages and facts."""
 
-Sessions are rows of a database or, up to version 1.1, JSON files. The files are turned into rows, so that one
-reader serves every generation. There are too many of them to stamp on every command, but a session's own file is
-rewritten after each step, and the folder of its messages changes with each new one.
-
-The database also holds logins. Only the tables named here are read.
-"""
-
-import os
 import re
-from collections.abc import Iterator
-from functools import cached_property
 
 from sessctl.base.times import to_utc
-from sessctl.providers.model import Facts, Message, Role, Source
+from sessctl.providers.model import Facts, Role, Source
 from sessctl.providers.phrases import is_refusal
 from sessctl.providers.provider import LineReader
 from sessctl.providers.shared.calls import any_call, text_of, unpacked
-from sessctl.providers.shared.databases import DatabaseProvider, present, require, stamped, table_rows
 from sessctl.providers.shared.edits import prefer, stored_diff
 from sessctl.providers.shared.lookups import at, count_at, object_at, objects_at, text_at
-from sessctl.providers.shared.records import read_optional, say_prompt, say_summary
+from sessctl.providers.shared.records import say_prompt, say_summary
 from sessctl.providers.shared.results import is_question, tool_result
-from sessctl.stores.files import StoreError
-from sessctl.stores.jsonl import Json, parse_json, read_json
-from sessctl.stores.scan import FileStat, Finder
-from sessctl.stores.sqlite import Database, Row
+from sessctl.stores.jsonl import Json, parse_json
 
 _PLACEHOLDER = re.compile(r"(New|Child) session - \d{4}-\S+Z( \(fork #\d+\))?")
 _ADDED_BEFORE = re.compile(
@@ -36,8 +22,6 @@ _QUOTED = re.compile(r'"((?:[^"\\ ]|\\.)*+ (?:[^"\\]|\\.)*+)"', re.DOTALL)
 _BY_THE_PERSON = "The following tool was executed by the user"
 _STOPPED = ("Tool execution aborted", "Tool execution interrupted")
 _UNDONE = 1
-_SHOWN = ("title", "directory", "parent_id", "time_archived", "revert")
-_LAST_PARTS = "(SELECT count(*) || ' ' || total(time_updated) FROM part WHERE message_id = last.id)"
 
 
 class OpenCodeReader(LineReader[Json]):
@@ -196,119 +180,3 @@ def _diff_in(metadata: object) -> str | None:
 
 def _is_image(file: Json) -> bool:
     return (text_at(file, "mime") or "image/").startswith("image/")
-
-
-def _sessions_in_files(files: list[FileStat]) -> Iterator[tuple[str, str, tuple[int, ...]]]:
-    """For each: its file, its id, and its state, which starts with the file's mtime."""
-    stamps = {path: (mtime, size, ctime) for path, size, mtime, ctime in files}
-    for path, stamp in stamps.items():
-        root, found, _ = path.rpartition("/storage/session/")
-        if found and path.endswith(".json"):
-            id = os.path.basename(path).removesuffix(".json")
-            yield path, id, stamp + stamps.get(f"{root}/storage/message/{id}", ())
-
-
-def _records_in_files(path: str) -> Iterator[Json]:
-    """The files in the shape of the rows that later versions made of them."""
-    storage, id = path.rpartition("/session/")[0], os.path.basename(path).removesuffix(".json")
-    session = object_at(read_json(path))
-    project = f"{storage}/project/{os.path.basename(os.path.dirname(path))}.json"
-    directory = session.get("directory") or text_at(read_optional(project), "worktree")
-    yield session | {
-        "table": "session",
-        "directory": directory if session.get("directory") or directory != "/" else None,  # the global project's
-        "parent_id": session.get("parentID"),
-        **{f"time_{name}": time for name, time in object_at(session, "time").items()},
-    }
-    messages = list(_documents(f"{storage}/message/{id}", "message"))
-    for message in sorted(messages, key=_created):
-        yield message
-        yield from _documents(f"{storage}/part/{message['id']}", "part")
-
-
-def _documents(folder: str, table: str) -> Iterator[Json]:
-    finder = Finder()
-    finder.find(folder, "*.json")
-    for path, *_ in sorted(finder.files):
-        try:
-            data = read_json(path)
-        except (OSError, StoreError):
-            data = None  # which the reader counts as skipped
-        yield {"table": table, "id": os.path.basename(path).removesuffix(".json"), "data": data}
-
-
-def _created(message: Json) -> float:
-    try:
-        return float(message["data"]["time"]["created"])
-    except (TypeError, LookupError, ValueError):
-        return 0
-
-
-class OpenCode(DatabaseProvider):
-    record_reader = OpenCodeReader
-
-    def databases(self) -> list[str]:
-        beside_storage = (path for path, *_ in self.files if os.path.dirname(path) in self.roots)
-        return [path for path in dict.fromkeys(beside_storage) if not path.endswith("-wal")]
-
-    def sources(self) -> Iterator[Source]:
-        in_databases = list(super().sources())
-        yield from in_databases
-        imported = {source.id for source in in_databases}
-        for path, id, state in _sessions_in_files(self.files):
-            if id not in imported:
-                yield stamped(path, id, state[0] / 1e9, state, self._is_left_behind(path))
-
-    def states(self, database: Database) -> list[Row]:
-        """An upgrade leaves the old tables stale, so of two rows with one id the later table's counts."""
-        has_second = bool(database.columns("session_v2"))
-        rows = []
-        if database.columns("session") or not has_second:
-            require(database, "part", "message_id", "time_updated", "data")
-            rows += _states(database, "session", "message", _LAST_PARTS)
-        if has_second:
-            rows += _states(database, "session_v2", "session_message", "last.seq")
-        return list({row[0]: row for row in rows}.values())
-
-    def rows(self, database: Database, id: str) -> Iterator[Json]:
-        sessions = list(table_rows(database, "session_v2", "id = ?", id)) if database.columns("session_v2") else []
-        if sessions:
-            yield from sessions
-            yield from table_rows(database, "session_message", "session_id = ? ORDER BY seq", id)
-        elif database.columns("session"):
-            yield from table_rows(database, "session", "id = ?", id)
-            for message in table_rows(database, "message", "session_id = ? ORDER BY time_created, id", id):
-                yield message
-                yield from table_rows(database, "part", "message_id = ? ORDER BY id", message["id"])
-
-    def records(self, source: Source) -> Iterator[Json]:
-        return _records_in_files(source.path) if source.path.endswith(".json") else super().records(source)
-
-    def read(self, source: Source, facts: Facts) -> Iterator[Message]:
-        if source.path.endswith(".json") and self._is_left_behind(source.path):
-            facts.not_resumable = "it is in the JSON store of an old version, and the current one has not imported it"
-        return super().read(source, facts)
-
-    def _is_left_behind(self, path: str) -> bool:
-        """Asked for such a session, the client would start an empty one without a word."""
-        return path.rpartition("/storage/")[0] in self._upgraded_roots
-
-    @cached_property
-    def _upgraded_roots(self) -> set[str]:
-        return set(map(os.path.dirname, self.databases()))
-
-
-def _states(database: Database, sessions: str, messages: str, more: str) -> list[Row]:
-    """`time_updated` does not move in mid-turn, so the events and the last message are asked too."""
-    require(database, sessions, "id", "directory", "time_updated")
-    require(database, messages, "session_id", "time_created", "time_updated", "data")
-    has_events = database.columns("event_sequence")
-    events = f"(SELECT seq FROM event_sequence WHERE aggregate_id = {sessions}.id)" if has_events else "NULL"
-    return database.rows(f"""
-        SELECT {sessions}.id, max({sessions}.time_updated, ifnull(last.time_updated, 0)),
-               {present(database, sessions, *_SHOWN)}, {events}, counted.messages, last.time_updated, {more}
-        FROM {sessions}
-        LEFT JOIN (SELECT session_id, count(*) AS messages, max(rowid) AS newest FROM {messages} GROUP BY session_id)
-            AS counted ON counted.session_id = {sessions}.id
-        LEFT JOIN {messages} AS last ON last.rowid = counted.newest
-    """)

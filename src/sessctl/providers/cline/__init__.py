@@ -1,0 +1,1 @@
+"""Cline, and the Roo and Kilo extensions that were forked from it."""

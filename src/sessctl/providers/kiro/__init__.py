@@ -1,0 +1,1 @@
+"""Kiro: its CLI and its editor."""

@@ -1,0 +1,1 @@
+"""OpenCode, and Kilo, which is built on it."""

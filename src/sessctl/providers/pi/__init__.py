@@ -1,0 +1,1 @@
+"""Pi, whose records Oh My Pi and OpenClaw write too."""
