@@ -23,6 +23,7 @@ def test_marks_list_filter_and_name_sessions_without_touching_the_stores(home):
     assert home.session("审查 lane")["id"] == claude.id
     assert home.out("name", claude.id) == "审查 lane\n"
     assert home.ids("-t", "bug") == home.ids("bug") == home.found("审查") == [claude.id]
+    assert home.ids("-t", "auth,bug") == home.ids("-t", "auth", "-t", "bug") == [claude.id]
     assert home.ids("--pinned") == [codex.id]
     assert home.out("ls", "--pinned").endswith("\t★ add tests #auth\n")
     assert home.contents(".claude") | home.contents(".codex") == stores

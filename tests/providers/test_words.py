@@ -289,6 +289,18 @@ def test_an_unmarked_copy_counts_its_own_requests_only(home):
     assert output_tokens(home) == 1009
 
 
+def test_unmarked_copies_from_a_compaction_on_count_their_own_requests_only(home):
+    session = Claude(home).prompt("go").reply("Done.", usage=(1, 5000, 0, 0))
+    for output in 300, 20:
+        start = len(session.records())
+        session.record("system", subtype="compact_boundary").prompt("on").reply("Done.", usage=(1, output, 0, 0))
+        copied, session = session.records()[start:], Claude(home, start=session.clock + timedelta(minutes=1))
+        for record in copied:
+            session.append(record | {"sessionId": session.id})
+    session.prompt("last").reply("Done.", usage=(1, 1, 0, 0))
+    assert output_tokens(home) == 5321
+
+
 @pytest.mark.parametrize("then", ["continued", "deleted"])
 def test_an_imported_session_is_listed_once_until_it_goes_its_own_way(home, then):
     original = Claude(home).turn("Fix it")

@@ -17,7 +17,7 @@ from sessctl.base.version import __version__
 from sessctl.index.summary import Summary, unpack_summary
 from sessctl.providers.model import Link
 
-CACHE_VERSION = 48
+CACHE_VERSION = 49
 """Raise it when a cache file's format, or what a reader makes of a transcript, changes between releases."""
 SHARDS = 24
 """The sieve and the word index spread their sessions alike, so that one job can write a shard of each."""

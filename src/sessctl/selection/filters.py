@@ -194,7 +194,8 @@ def _time_tests(filters: Filters) -> Iterator[Test]:
 
 def _state_tests(filters: Filters) -> Iterator[Test]:
     if filters.tag:
-        yield lambda s: set(filters.tag) <= set(s.tags)
+        tags = set(split_at_commas(filters.tag))
+        yield lambda s: tags.issubset(s.tags) or set(filters.tag).issubset(s.tags)  # a note's own tag may hold a comma
     if filters.pinned:
         yield lambda s: s.pinned
     if filters.archived:

@@ -5,7 +5,7 @@ Newer clients mark what a fork copied, and the reader sees that. Here are the co
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from sessctl.providers.claude.reader import ClaudeReader
@@ -23,18 +23,12 @@ def replies_of_parent(path: str) -> frozenset[str]:
 
 
 def repeated_use(sessions: Sequence[LinkInput], earlier: Mapping[str, Link]) -> Iterator[tuple[str, Repeated]]:
-    """Of sessions that open with the same request, what each has in common with those before it.
+    """Of sessions that open with a request of another, what each has in common with those before it.
 
     That takes reading their files again, but only once, as the start of a file does not change.
     """
-    first = {session.id: session.hints["request"] for session in sessions if "request" in session.hints}
-    families: dict[str, dict[str, LinkInput]] = defaultdict(dict)
-    for session in sessions:
-        if request := session.hints.get("request"):
-            parents = first.get(session.parent or "", "")
-            is_replay = parents.partition(" ")[0] == request.partition(" ")[0]  # a subagent has new request ids
-            families[parents if is_replay else request].setdefault(session.id, session)
-    for family in (family for family in families.values() if len(family) > 1):
+    families = _families([session for session in sessions if "starts" in session.hints])
+    for family in (family for family in families if len(family) > 1):
         members = sorted(family.values(), key=lambda session: (session.kind == "subagent", session.updated, session.id))
         ids = {member.id for member in members}
         known = {id: link.repeated for id in ids if (link := earlier.get(id)) and link.repeated}
@@ -45,6 +39,23 @@ def repeated_use(sessions: Sequence[LinkInput], earlier: Mapping[str, Link]) -> 
         for number, member in enumerate(members[1:]):
             replies |= _replies_in(members[number].source.path)
             yield member.id, Repeated([m.id for m in members[: number + 1]], _use_of(member.source, replies))
+
+
+def _families(sessions: list[LinkInput]) -> Iterable[dict[str, LinkInput]]:
+    """A fork copies its parent from the start or from the last compaction, so it opens with one of its `starts`."""
+    first = {session.id: session.hints["starts"].partition("\n")[0] for session in sessions}
+    earlier = {later: first[s.id] for s in sessions for later in s.hints["starts"].split("\n")[1:]}
+    families: dict[str, dict[str, LinkInput]] = defaultdict(dict)
+    for session in sessions:
+        request, parents = session.hints["starts"].partition("\n")[0], first.get(session.parent or "", "")
+        if parents.partition(" ")[0] == request.partition(" ")[0]:  # a subagent's replay has new request ids
+            request = parents
+        seen = set()
+        while request in earlier and request not in seen:  # back through forks of forks
+            seen.add(request)
+            request = earlier[request]
+        families[request].setdefault(session.id, session)
+    return families.values()
 
 
 def _records(path: str) -> Iterator[Record[SkimmedBlock]]:

@@ -41,6 +41,9 @@ class ClaudeReader(LineReader[Record[Block]]):
         self.turns = Turns()
         self.queue = PromptQueue()
         self.replies = Replies(facts)
+        self.starts: list[str] = []
+        """The first request, and the first after each compaction: where a fork's copy of this file may begin."""
+        self.is_at_a_start = True
         self.tools = Tools(source.path, facts)
         facts.last_call = ""
         self.sidechains: dict[str, str] = {}
@@ -90,6 +93,7 @@ class ClaudeReader(LineReader[Record[Block]]):
             if record.data and record.data.agent_id and not self.skimming:
                 self.tools.delegated.see(record.parent_call, record.data, self.cwd)
         elif kind == "system" and record.subtype in _NOTICES:
+            self.is_at_a_start |= record.subtype == "compact_boundary"
             notice = text_of(record.content)
             self.say("system", split(notice)[0][1] if notice.startswith(("<command-", "<local-")) else notice)
         if uuid:
@@ -100,8 +104,8 @@ class ClaudeReader(LineReader[Record[Block]]):
 
     def finish(self) -> None:
         self.facts.rewound = self.turns.off_the_path_to(self.last_spoken_turn)
-        if self.facts.kind == "fork" or self.repeated or self.part or not self.replies.charged:
-            self.facts.hints.pop("request", None)  # by which `copies` finds what is not yet known to be repeated
+        if self.replies.charged and not (self.facts.kind == "fork" or self.repeated or self.part):
+            self.facts.hints["starts"] = "\n".join(self.starts)  # by which `copies` finds repeats that bear no mark
         if self.facts.titles_for_others and not (self.anchors or self.facts.title):
             own = map(
                 self.facts.titles_for_others.get, (uuid[:ANCHOR_LENGTH] for uuid in reversed(self.turns.of_record))
@@ -186,8 +190,9 @@ class ClaudeReader(LineReader[Record[Block]]):
         if self.repeated:
             self._note_repeat(body.id)
         if body.usage is not None:
-            if not self.replies.charged:
-                facts.hints["request"] = f"{body.id} {record.request_id or record.uuid} {self.time}"
+            if self.is_at_a_start:
+                self.starts.append(f"{body.id} {record.request_id or record.uuid} {self.time}")
+                self.is_at_a_start = False
             self.replies.charge(body.id, body.usage, self.time)
         for block in blocks:
             kind = block.type
