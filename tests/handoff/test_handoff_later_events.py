@@ -99,13 +99,6 @@ def test_a_commit_that_a_pull_rebased_loses_its_hash(home):
     assert "Add a lock" in done and "1111111" not in done
 
 
-@pytest.mark.parametrize(("reply", "stays"), [("Made. Shall we look at task #1?", True), ("Made.", False)])
-def test_an_old_todo_stays_while_the_agent_names_it(home, reply, stays):
-    session = Claude(home).prompt("Go").tool("TaskCreate", {"subject": "Study reset"}, "Task #1 created successfully")
-    session.reply("Noted.").turn("Write the docs", reply).turn("Write a test")
-    assert ("Study reset" in sections(home, session)["Next"]) is stays
-
-
 @pytest.mark.parametrize("command", ["git checkout old", "git stash", "git reset --hard", "git restore a.py"])
 def test_a_claim_goes_once_git_may_have_taken_its_edits_away(home, command):
     page = sections(home, timed(home).run(command).reply("Here."))
@@ -127,6 +120,12 @@ def test_a_claim_goes_once_git_may_have_taken_its_edits_away(home, command):
 def test_a_reply_is_quoted_until_something_may_have_overtaken_it(home, later, stays):
     page = home.out("handoff", later(timed(home)).id)
     assert ("I added timing" in page) is stays and "[1] → changed files, reply [4]" in page
+
+
+def test_an_answer_goes_once_the_agent_has_acted_on_it(home):
+    session = timed(home).reply("It is uncommitted.").prompt("Commit it").run("git commit -am a", "[main 1111111] A")
+    done = sections(home, session.reply("Committed."))["Done"]
+    assert "I added timing" in done and "uncommitted" not in done
 
 
 def test_the_requests_that_are_left_out_are_the_oldest(home):

@@ -45,6 +45,8 @@ def edited(home):
         ("git status --short", " M a.py\n?? b.py", "2 paths changed or untracked: `a.py`, `b.py`."),
         ("git status --short", "", "`git status` [4], after the last change: a clean tree."),
         ("git mv a.py b.py", "", "The last change to files [4]: `git mv a.py b.py`."),
+        ("python3 - <<E\np.write_text(p.read_text().replace('a', 'b'))\nE", "", "The last change to files [4]"),
+        ("git commit -m a | tail -1", "lint hook says no", "`git commit` was started [4]"),
         ("rm build.log", "", "The last change to files [2]: `a.py`."),
         ("mv ~/a ~/b", "", "The last change to files [2]: `a.py`."),
     ],
@@ -73,7 +75,7 @@ def test_a_test_run_before_the_last_change_says_so(home):
 
 def test_a_pass_does_not_hide_another_check_that_failed(home):
     session = edited(home).run("go test -tags=e2e ./...", "FAIL", failed=True).run("go test ./...", "ok")
-    assert "-tags=e2e ./...` failed, and has not passed since" in sections(home, session.reply("Green."))["State"]
+    assert "-tags=e2e ./...` failed, and no later run passed" in sections(home, session.reply("Green."))["State"]
 
 
 @pytest.mark.parametrize(("new", "is_told"), [("", True), ("def test_lock(tmp_path):", False)])

@@ -123,14 +123,8 @@ class Commands:
             last = failure.suspects[-1]
             if any(shell.covers(step, last) for step in steps):
                 del self._failures[key]
-            elif any(_is_similar(step, last) for step in steps):
+            elif any(shell.is_similar(step, last) for step in steps):
                 failure.similar = self.quote(call)
-
-
-def _is_similar(step: str, failed: str) -> bool:
-    if shell.is_test(failed):
-        return shell.is_test(step) and not shell.leaves_out(step, failed)
-    return shell.family_of(step) == shell.family_of(failed) != "git push"
 
 
 def _only_the_look_failed(command: str, end: str) -> bool:

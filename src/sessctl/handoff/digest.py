@@ -142,7 +142,10 @@ class Digest:
             *(exchange.request.n for exchange in recent if language.disputes(exchange.request.text)),
             *(report.n for report in reports if language.retracts(report.text)),
         )
-        return [report for report in reports if report.n >= start]
+        # What was only said before the agent last acted, such as "I have not committed", is left out too.
+        acted_at = max((exchange.request.n for exchange in recent if exchange.effect), default=0)
+        kept = (e for e in self.exchanges if e.effect or e.request.n > acted_at)
+        return [report for exchange in kept for report in exchange.reports if report in reports and report.n >= start]
 
     @property
     def is_in_repository(self) -> bool:
@@ -312,8 +315,9 @@ class Digest:
             return
         effect, cwd = self._current.effect, self.session.recorded_cwd
         changes = list(filter(shell.changes_files, shell.steps_of(command.replace(f"{cwd}/", ""))))
-        tidies_up = effect == Effect.CHANGED and all(step.startswith("rm ") for step in changes)
-        if changes and not (tidies_up or shell.is_in_scratch_repository(command, cwd)):
+        if effect == Effect.CHANGED:  # after its edits, an agent deletes what it no longer needs
+            changes = [step for step in changes if not step.startswith("rm ")]
+        if (changes or shell.scripts_an_edit(command)) and not shell.is_in_scratch_repository(command, cwd):
             effect, self.last_change = Effect.CHANGED, self.quoter.steps(call, shell.changes_files)
         self._current.effect = max(effect, Effect.RAN)
         if self.repository.committed_at == call.n:

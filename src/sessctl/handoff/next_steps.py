@@ -1,6 +1,5 @@
 """The wording of a handoff's Next section: what is still open, and only that."""
 
-import re
 from collections.abc import Iterator
 
 from sessctl.handoff.digest import Digest
@@ -82,9 +81,7 @@ class NextSteps:
         todos = self._digest.todos
         n, items = todos.changed_at, todos.open
         if self._digest.is_overtaken(n):
-            items = list(filter(self._is_still_named, items))
-            if not items:
-                return
+            return
         doubt = ""
         if max(self._last_edit, self._digest.repository.committed_at) > min([n, *(t.wording.n for t in items)]):
             doubt = " (the agent has worked since it wrote these, so some may be done)"
@@ -95,12 +92,6 @@ class NextSteps:
         if items:
             yield f"Open on the agent's to-do list as of [{n}]{doubt}:"
             yield fitted_list(items, room, _todo_item, items.index)
-
-    def _is_still_named(self, todo: Todo) -> bool:
-        """A recent reply speaks of it by its number, so the agent has not abandoned it."""
-        name = rf"(?i)(?:\btask|\bto-?do|任[务務]) ?#{re.escape(todo.id)}(?!\d)"
-        named = [r.n for r in self._digest.reports[-_RECENT:] if r.n > todo.wording.n and re.search(name, r.text)]
-        return bool(named) and not any(e.changes_course and e.request.n > named[-1] for e in self._exchanges)
 
     def _loose_ends(self) -> Iterator[str]:
         digest = self._digest

@@ -19,7 +19,8 @@ _MOVES_WORK = re.compile(
     r"git (?:stash|merge|rebase|revert|clean|reset (?:--\w|HEAD[~^])"
     r"|restore(?! --staged)|checkout(?! -b)|switch(?! -c))"
 )
-_NOTHING_COMMITTED = re.compile(r"\A(?:On branch|nothing to commit|no changes added)")
+_QUIET = re.compile(r" -q|--quiet|> ?/dev/null")
+_AFTER_A_COMMIT = re.compile(r"\d files? changed|create mode |Successfully rebased| -> ")
 _PUSH_FAILED = re.compile(r"(?m)^error: failed to push|^ ! \[|^fatal: ")
 _BRANCH = re.compile(
     r"(?m)^(?:Switched to (?:a new )?branch '|Already on '|On branch |## (?=\S+\.\.\.))([^\s']+?)(?:'|\.\.\.|$)"
@@ -63,10 +64,8 @@ class Repository:
         """The last one, unless a later git command may have changed it."""
         self.moves: deque[Quote] = deque(maxlen=2)
         """The last commands that stashed, restored, merged or switched branches."""
-        self.committed_at = self.pushed_at = self.rewritten_at = 0
-        """The numbers of the last calls that committed, pushed, and rebased or reset."""
-        self.clean_at = 0
-        """That of the last `git status` that found nothing to commit."""
+        self.committed_at = self.pushed_at = self.rewritten_at = self.clean_at = 0
+        """The numbers of the last calls that committed, pushed, rebased or reset, and found nothing to commit."""
         self.push_failed = False
         self.subject = ""
         """That of the last commit, if it is known."""
@@ -80,7 +79,7 @@ class Repository:
     def see_result(self, call: Message, output: Message) -> None:
         command, text = call.command or "", output.text[-shell.END_CHARACTERS :]
         if _SAVES.search(command):
-            if not (text.strip() or output.failed or re.search(r" -q|--quiet|>", command)):
+            if not (text.strip() or output.failed or _QUIET.search(command)):
                 return  # git would have said something, so it is still running
             self.unconfirmed = None
         if not re.search(r"\b(?:git|gh) ", command) or shell.is_in_scratch_repository(command, self._session.cwd):
@@ -93,12 +92,12 @@ class Repository:
             self.status = None
         if any(map(_COMMITS.match, steps)):
             self._read_commits(call, output, worked=worked)
-        if (worked and _REWRITES.search(command) and "is up to date" not in text) or _REBASED.search(
-            text
-        ):  # `git pull` may rebase too
+        rewrites = worked and _REWRITES.search(command) and "is up to date" not in text
+        if rewrites or _REBASED.search(text):  # `git pull` may rebase too
             self.rewritten_at = call.n
-        if "git push" in families and (worked or " -> " in text or families == ["git push"]):
-            self.pushed_at, self.push_failed = call.n, bool(_PUSH_FAILED.search(text)) or not (worked or " -> " in text)
+        pushed = worked or " -> " in text  # whatever else in the command failed
+        if "git push" in families and (pushed or _PUSH_FAILED.search(text) or len(families) == 1):
+            self.pushed_at, self.push_failed = call.n, not pushed or bool(_PUSH_FAILED.search(text))
         if "gh pr create" in families:
             self.pull_requests.extend(map(int, re.findall(r"(?m)^https://\S+/pull/(\d{1,9})\s*$", text)))
         if not re.search(r"\bgit -C |\bcd ", command):
@@ -106,14 +105,17 @@ class Repository:
 
     def _read_commits(self, call: Message, output: Message, *, worked: bool) -> None:
         """One that git reports counts even if the command then failed, as `git commit && make` may."""
-        if worked and not _NOTHING_COMMITTED.search(output.text):  # `git commit -q` reports nothing
-            subjects = subjects_in(self._quoter.clean(call.command or ""))
+        command, text = call.command or "", output.text[-shell.END_CHARACTERS :]
+        if worked and (_QUIET.search(command) or _AFTER_A_COMMIT.search(text)):
+            subjects = subjects_in(self._quoter.clean(command))
             self.committed_at, self.subject = call.n, subjects[-1] if subjects else ""
-        for branch, hash, subject in commits_in(self._quoter.clean(output.text[-shell.END_CHARACTERS :])):
+        elif worked and not commits_in(text):  # a pipe may hide that a hook refused it
+            self.unconfirmed = Quote(call.n, "git commit".strip)
+        for branch, hash, subject in commits_in(self._quoter.clean(output.text)):
             self.committed_at, self.subject = call.n, subject
-            if branch == "detached HEAD" and "rebase" in (call.command or ""):  # an old commit, applied again
+            if branch == "detached HEAD" and "rebase" in command:  # an old commit, applied again
                 continue
-            if "--amend" in (call.command or "") and self.commits and self.commits[-1].branch == branch:
+            if "--amend" in command and self.commits and self.commits[-1].branch == branch:
                 self.commits.pop()
             self.commits.append(Commit(output.n, hash, branch, subject))
 
@@ -130,7 +132,7 @@ class Repository:
         asked = _WHOLE_STATUS.search(command)
         if asked and not output.failed and not shell.steps_of(command[asked.end() :]):
             is_long = "On branch " in text
-            listing = self._quoter.clean(text[text.rfind("On branch ") :].partition("\ndiff ")[0] if is_long else text)
+            listing = self._quoter.clean(output.text).rpartition("On branch ")[2].partition("\ndiff ")[0]
             files = list(dict.fromkeys((_LONG_ENTRY if is_long else _SHORT_ENTRY).findall(listing)))
             if files or "working tree clean" in listing or re.fullmatch(r"\s*(?:## .*\s*)?", listing):
                 self.status = Status(call.n, files, _TRACKING.findall(listing))

@@ -109,6 +109,11 @@ def changes_files(step: str) -> bool:
     return bool(_CHANGES_FILES.match(step)) and not re.search(r"""[ >]["']?(?:[$~]|/\w)|\.git/""", step)
 
 
+def scripts_an_edit(command: str) -> bool:
+    """It is a typed-in Python script that replaces text in a file."""
+    return re.search(r"\bpython", command) is not None and ".replace(" in command and ".write" in command
+
+
 def covers(passed: str, failed: str) -> bool:
     """Whether the success of one step shows that another, which failed earlier, no longer matters."""
     family = family_of(passed)
@@ -120,7 +125,7 @@ def covers(passed: str, failed: str) -> bool:
         return resolves or family == family_of(failed)
     if not (is_check(passed) and is_check(failed)):
         return passed == failed
-    if leaves_out(passed, failed):
+    if _leaves_out(passed, failed):
         return False
     (targets, pattern), (failed_targets, failed_pattern) = _arguments(passed), _arguments(failed)
     if family != family_of(failed):
@@ -129,7 +134,14 @@ def covers(passed: str, failed: str) -> bool:
     return (not targets or reaches) and (not pattern or any(part in failed_pattern for part in pattern.split("|")))
 
 
-def leaves_out(check: str, other: str) -> bool:
+def is_similar(passed: str, failed: str) -> bool:
+    """It is another try at the same thing, such as a narrower run of the tests."""
+    if is_check(passed) and is_check(failed):
+        return _kind_of_check(passed) == _kind_of_check(failed) and not _leaves_out(passed, failed)
+    return family_of(passed) == family_of(failed) != "git push"
+
+
+def _leaves_out(check: str, other: str) -> bool:
     """The other runs a suite that this one does not, such as `test:e2e`."""
     return bool(suite := _suite_of(other)) and _suite_of(check) not in (suite, "ci", "all")
 
@@ -173,7 +185,7 @@ def _kind_of_check(step: str) -> str:
     family = family_of(step)
     if _TEST.search(family):
         return "test"
-    if re.search(r"\b(?:build|tsc)\b|^make$", family):
+    if re.search(r"\b(?:build|tsc|vet)\b|^make$", family):
         return "build"
     return "all" if _TASK_RUNNER.match(step) and re.search(r" (?:check|verify)$", family) else "lint"
 

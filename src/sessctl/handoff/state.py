@@ -36,7 +36,7 @@ def _checks(digest: Digest) -> Iterator[str]:
     shown = {call.n for call, _ in runs}
     for failed in [f.command for f in digest.failing_checks if f.command.n not in shown][-2:]:
         command = code(failed.text, 120)
-        yield f"An earlier check [{failed.n}]{_order(digest, failed.n)}: {command} failed, and has not passed since."
+        yield f"An earlier check [{failed.n}]{_order(digest, failed.n)}: {command} failed, and no later run passed."
     if digest.last_change and not runs:
         yield "No command of a known test runner, build tool or linter ran."
 

@@ -12,7 +12,6 @@ from sessctl.providers.shared import plans
 class Todo:
     wording: Quote
     is_active: bool
-    id: str
 
 
 class TodoList:
@@ -43,5 +42,5 @@ class TodoList:
         self._list.see_output(output)
 
     def _in_state(self, *states: str) -> list[Todo]:
-        todos = ((id, todo) for id, todo in self._list.items.items() if todo.state in states)
-        return [Todo(self._quote(todo.n, todo.wording), todo.state == "active", str(id)) for id, todo in todos]
+        todos = (todo for todo in self._list.items.values() if todo.state in states)
+        return [Todo(self._quote(todo.n, todo.wording), todo.state == "active") for todo in todos]
