@@ -14,6 +14,7 @@ from sessctl.base.roles import DEFAULT_ROLES, parse_roles
 from sessctl.index.index import Index, RefreshOptions, parse_row
 from sessctl.index.loader import IndexLoader
 from sessctl.index.session import Session
+from sessctl.index.storage import Row
 from sessctl.index.transcript import Transcript
 from sessctl.providers.model import Message
 from sessctl.selection.filters import FilterArguments, Filters, filters_from, narrows, session_test
@@ -152,7 +153,7 @@ class History:
 
         return growing_indexes(self._loader, FIRST_BUDGET_BYTES, need_edited_files=need_edited_files)
 
-    def rows(self, filters: Filters, words: list[str], limit: int | None = None, sort: Order = "recent") -> list[bytes]:
+    def rows(self, filters: Filters, words: list[str], limit: int | None = None, sort: Order = "recent") -> list[Row]:
         """The sessions that pass, each as the JSON object that `ls --json` prints."""
         from sessctl.selection.recent import newest
 

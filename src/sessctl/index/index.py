@@ -73,7 +73,7 @@ class Index:
 
     def sessions(self) -> Iterator[Session]:
         """Newest first, hidden ones included."""
-        return map(parse_row, self.data.rows_with())
+        return map(parse_row, self.data.rows())
 
     def session_at(self, row: int) -> Session:
         return parse_row(self.data.row(row))
@@ -131,7 +131,8 @@ class Index:
         """The summary of every copy that lies in an agent's store, listed or not."""
         for name, store in self.stores.items():
             summaries = map(unpack_summary, self.cached[name].summaries.values())
-            yield from (s for s in summaries if not (s.copies or store.is_archived(s.source)))
+            own = (summary for summary in summaries if not (summary.copies or store.is_archived(summary.source)))
+            yield from sorted(own, key=lambda summary: store.root_order(summary.source))
 
     @cached_property
     def root_rows(self) -> list[int]:

@@ -9,7 +9,7 @@ from sessctl.base.console import Reporter
 from sessctl.index.index import Index, RefreshOptions
 from sessctl.index.prefetch import Prefetch
 from sessctl.index.snapshot import Snapshot
-from sessctl.index.storage import IndexData, load_index_data
+from sessctl.index.storage import IndexData
 
 
 class IndexLoader:
@@ -47,17 +47,23 @@ class IndexLoader:
         return Snapshot(prefetch and prefetch.result())
 
     def _last_data(self, snapshot: Snapshot) -> IndexData | None:
-        """What is in memory, unless another process has saved exactly the present state."""
+        """What is in memory, unless the saved cache is current or has more sessions, as after another's scan."""
         latest = self.latest
         kept = latest.data if latest and latest.snapshot.cache_folder == snapshot.cache_folder else None
-        if kept and kept.cache.header.sources == snapshot.fingerprint:
+        if kept and _is_current(kept, snapshot):
             return kept
-        saved = load_index_data(snapshot.cache_folder)
-        return saved if saved and saved.cache.header.sources == snapshot.fingerprint else kept or saved
+        candidates = filter(None, (kept, IndexData.load(snapshot.cache_folder)))
+        return max(candidates, key=lambda data: (_is_current(data, snapshot), _source_count(data)), default=None)
+
+
+def _is_current(data: IndexData, snapshot: Snapshot) -> bool:
+    return data.cache.header.sources == snapshot.fingerprint
+
+
+def _source_count(data: IndexData) -> int:
+    return sum(len(store.summaries) for store in data.cache.stores.values())
 
 
 def _suffices(data: IndexData, snapshot: Snapshot, options: RefreshOptions) -> bool:
     lacks_files = options.need_edited_files and any(store.has_skimmed for store in data.cache.stores.values())
-    return data.cache.header.sources == snapshot.fingerprint and not (
-        lacks_files or options.need_sieve or options.check_all
-    )
+    return _is_current(data, snapshot) and not (lacks_files or options.need_sieve or options.check_all)

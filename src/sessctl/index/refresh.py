@@ -37,6 +37,7 @@ class Refresh:
             cleanup.erase_all(snapshot.cache_folder)
         self._snapshot, self._options, self._reporter = snapshot, options, reporter
         self._previous = previous or IndexData(SummaryCache())
+        self._previous.release_pages()
         self._report = RefreshReport()
         self._active_until = float("inf")
         """No source that is left unread was active after this."""
@@ -48,6 +49,7 @@ class Refresh:
             needs_more = options.need_sieve or options.check_all or (options.need_edited_files and before.has_skimmed)
             if needs_more or not is_same:
                 self._stores[name] = StoreRefresh(store, before, context, check_archive=options.check_all)
+        self._previous.release_pages()
 
     def run(self) -> Index:
         try:
@@ -59,6 +61,9 @@ class Refresh:
 
     def _states(self) -> list[SourceState]:
         return [state for store in self._stores.values() for state in store.states]
+
+    def _read_now(self) -> list[SourceState]:
+        return [state for store in self._stores.values() for state in store.read_now]
 
     def _add_archived(self) -> list[SourceState]:
         return [state for store in self._stores.values() for state in store.add_archived()]
@@ -120,8 +125,27 @@ class Refresh:
     def _publish(self) -> Index:
         snapshot, previous = self._snapshot, self._previous
         marks, marks_fault = _marks(snapshot)
-        earlier = previous.cache.stores
-        stores = {name: earlier.get(name, CachedStore()) for name in snapshot.stores}
+        stores, changed = self._finish_stores(marks)
+        can_wait = self._can_wait(stores)
+        still_written = self._read_now() if can_wait else []
+        self._stores.clear()  # their unpacked summaries make room for the rows
+        fingerprint = snapshot.fingerprint if all(store.files_hash for store in stores.values()) else ""
+        if fingerprint and fingerprint == previous.cache.header.sources and stores == previous.cache.stores:
+            data = previous
+        else:
+            rows = update_rows(previous, changed, snapshot, stores, marks)
+            data = new_index_data(fingerprint, stores, marks_fault, rows)
+            previous.release_pages()
+        if self._options.save and can_wait:
+            cleanup.erase_outdated(snapshot, data, still_written)
+        elif self._options.save:
+            self._save(data)
+        return Index(snapshot, data, self._report)
+
+    def _finish_stores(self, marks: dict[str, Marks]) -> tuple[dict[str, CachedStore], set[tuple[str, str]]]:
+        """What to cache of each agent, and the provider and id of each session whose row has to be made anew."""
+        earlier = self._previous.cache.stores
+        stores = {name: earlier.get(name, CachedStore()) for name in self._snapshot.stores}
         changed = {(name, id) for name in earlier.keys() - stores.keys() for id in earlier[name].listed}
         for name, store in self._stores.items():
             stores[name], ids = store.finish()
@@ -129,15 +153,7 @@ class Refresh:
             changed.update((name, id) for id in ids)
         if any(state.summaries is None for state in self._states()):
             self._report.complete_after = to_seconds(self._active_until + 1) or "9999"
-        for store in self._stores.values():
-            store.release_summaries()
-        fingerprint = snapshot.fingerprint if all(store.files_hash for store in stores.values()) else ""
-        data = new_index_data(
-            fingerprint, stores, marks_fault, *update_rows(previous, changed, snapshot, stores, marks)
-        )
-        if self._options.save:
-            self._save(data, [state for store in self._stores.values() for state in store.read_now])
-        return Index(snapshot, data, self._report)
+        return stores, changed
 
     def _stale_archives(
         self, store: StoreRefresh, cached: CachedStore, changed: set[str], marks: dict[str, Marks]
@@ -155,32 +171,32 @@ class Refresh:
         def is_wanted(summary: Summary) -> bool:
             return summary.id in pinned or (auto and summary.kind != "empty")
 
-        return stale_archives(store.store, cached, changed | store.before.stale_archives.keys(), is_wanted)
+        ids = cached.listed.keys() if self._options.check_all else changed | store.before.stale_archives.keys()
+        return stale_archives(store.store, cached, ids, is_wanted)
 
-    def _save(self, data: IndexData, changed: list[SourceState]) -> None:
-        if self._can_wait(data, changed):
-            cleanup.erase_outdated(self._snapshot, data, changed)
-            return
+    def _save(self, data: IndexData) -> None:
         try:
-            data.save(self._snapshot.cache_folder)
+            if not data.is_saved:
+                data.save(self._snapshot.cache_folder)
         except OSError as error:
             self._report.save_error = reason(error)
         cleanup.erase_strays(self._snapshot, data)
 
-    def _can_wait(self, data: IndexData, changed: list[SourceState]) -> bool:
+    def _can_wait(self, stores: dict[str, CachedStore]) -> bool:
         """A small session that is still being written is sooner read again than the whole cache is saved.
 
         That is never so if the saved cache holds a text that has left the stores.
         """
-        is_small = 0 < sum(state.cost for state in changed) < len(data.body)
-        is_plain = self._previous.is_saved and data.cache.header.sources and not self._options.need_sieve
-        return bool(
-            is_small
-            and is_plain
-            and self._previous.cache.stores.keys() == data.cache.stores.keys()
+        previous, changed = self._previous, self._read_now()
+        return (
+            0 < sum(state.cost for state in changed) < len(previous.body)
+            and previous.is_saved
+            and not (self._options.need_sieve or self._options.check_all)
+            and previous.cache.stores.keys() == stores.keys()
+            and all(store.files_hash for store in stores.values())
             and all(map(_is_being_written, changed))
             and not any(store.has_new_context for store in self._stores.values())
-            and not any(store.has_lost_text(data.cache.stores[name]) for name, store in self._stores.items())
+            and not any(store.has_lost_text(stores[name]) for name, store in self._stores.items())
         )
 
 

@@ -1,5 +1,6 @@
 """What was found in each store, for `scan` and `doctor`."""
 
+from collections import Counter
 from typing import Literal, TypedDict
 
 from sessctl.index.index import Index
@@ -33,12 +34,14 @@ class StoreReport(TypedDict):
 
 
 def store_reports(index: Index) -> list[StoreReport]:
+    infos = index.data.row_infos
+    sessions = Counter(info.provider for info in infos)
     reports = {
         name: StoreReport(
             provider=name,
             roots=store.roots or store.looked_in,
             found=bool(store.files),
-            sessions=0,
+            sessions=sessions[name],
             changed=index.report.read[name],
             unreadable=[Fault(path=path, reason=why) for path, why in index.cached[name].faults.items()],
             skipped_lines=0,
@@ -46,10 +49,10 @@ def store_reports(index: Index) -> list[StoreReport]:
         )
         for name, store in index.stores.items()
     }
-    for session in index.sessions():
-        report, summary = reports[session.provider], index.summary(session)
-        report["sessions"] += 1
-        report["skipped_lines"] += summary.detail.skipped_lines
-        if summary.problem:
-            report["unreadable"].append(Fault(path=session.path, reason=summary.problem))
+    for row, info in enumerate(infos):
+        if info.key in index.cached[info.provider].damaged:
+            report, summary = reports[info.provider], index.summary_at(row)
+            report["skipped_lines"] += summary.detail.skipped_lines
+            if summary.problem:
+                report["unreadable"].append(Fault(path=index.session_at(row).path, reason=summary.problem))
     return list(reports.values())

@@ -1,17 +1,18 @@
 """From summaries to the rows of the index, with the facts that lie outside a session: links, marks and live state."""
 
+import heapq
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import groupby
+from operator import itemgetter
 
 from msgspec import json
 
 from sessctl.base.folding import fold
 from sessctl.base.text import as_utf8, one_line
 from sessctl.index.placement import Placement
-from sessctl.index.session import STATES, Session, Tokens, longer_id, short_id
+from sessctl.index.session import HIDDEN_KINDS, STATES, Session, Tokens, longer_id, short_id
 from sessctl.index.snapshot import Snapshot, Store
-from sessctl.index.storage import CachedStore, IndexData, RowInfo
+from sessctl.index.storage import CachedStore, IndexData, Row, RowInfo
 from sessctl.index.summary import Summary
 from sessctl.marks.marks import Marks
 from sessctl.providers.model import Link
@@ -26,42 +27,35 @@ def update_rows(
     snapshot: Snapshot,
     stores: dict[str, CachedStore],
     marks: dict[str, Marks],
-) -> tuple[list[bytes], list[RowInfo]]:
-    """Make the rows of the changed sessions anew, and of those that share a short id with one. The rest are copied."""
+) -> Iterator[tuple[RowInfo, Row]]:
+    """All rows, newest first. Those of the changed sessions, and of any that share a short id with one, are made anew.
+
+    `changed` has providers and ids.
+    """
     originals, ids = _originals(stores), {id for _, id in changed}
     changed = changed | {copy for copy, original in originals.items() if original in ids}
-    shorts, remade, rows = {short_id(id) for _, id in changed}, set(changed), []
-    for row in zip(previous.row_infos, previous.rows(), strict=True):
-        if row[0].short in shorts:
-            remade.add((row[0].provider, row[0].id))
-        else:
-            rows.append(row)
+    shorts = {short_id(id) for _, id in changed}
+    remade = changed | {(info.provider, info.id) for info in previous.row_infos if info.short in shorts}
+    kept = (pair for pair in zip(previous.row_infos, previous.rows(), strict=True) if pair[0].short not in shorts)
+    duplicates = {copy for copy, original in originals.items() if any(original in s.listed for s in stores.values())}
     builders = {name: _RowBuilder(snapshot, store, stores[name], marks) for name, store in snapshot.stores.items()}
-    for summary, short, is_taken in _with_short_ids(remade, stores):
-        session = builders[summary.provider].session(
-            summary, longer_id(summary.provider, summary.id) if is_taken else short
-        )
-        if (original := originals.get((summary.provider, summary.id))) and any(
-            original in store.listed for store in stores.values()
-        ):
-            session.kind = "empty"  # so that it is listed once
-        title_text = fold(f"{session.title or ''}\n{session.cwd or ''}")
-        parent = session.parent if session.kind == "subagent" else None
-        info = RowInfo(summary.updated, summary.id, summary.provider, short, summary.key, title_text, parent)
-        rows.append((info, json.encode(session)))
-    rows.sort(key=lambda row: row[0], reverse=True)
-    return [row for _, row in rows], [info for info, _ in rows]
+    made = (
+        builders[name].row(id, is_short_taken=is_short_taken, is_duplicate=(name, id) in duplicates)
+        for name, id, is_short_taken in _newest_first(remade, stores)
+    )
+    return heapq.merge(kept, made, key=itemgetter(0), reverse=True)
 
 
-def _with_short_ids(
-    sessions: Iterable[tuple[str, str]], stores: dict[str, CachedStore]
-) -> Iterator[tuple[Summary, str, bool]]:
-    """Each listed one's summary, its short id, and whether an older one has that. Few are unpacked at a time."""
-    listed = sorted((short_id(id), name, id) for name, id in sessions if name in stores and id in stores[name].listed)
-    for short, group in groupby(listed, key=lambda session: session[0]):
-        summaries = [stores[name].summary(id) for _, name, id in group]
-        summaries.sort(key=lambda summary: (summary.created, summary.id, summary.provider))
-        yield from ((summary, short, summary is not summaries[0]) for summary in summaries)
+def _newest_first(sessions: Iterable[tuple[str, str]], stores: dict[str, CachedStore]) -> list[tuple[str, str, bool]]:
+    """Each listed one's provider and id, and whether an older one has its short id."""
+    times = []
+    for name, id in sessions:
+        if name in stores and id in stores[name].listed:
+            summary = stores[name].summary(id)
+            times.append((summary.updated, summary.created, id, name))
+    oldest = {short_id(id): (name, id) for _, _, id, name in sorted(times, key=itemgetter(1, 2, 3), reverse=True)}
+    times.sort(key=itemgetter(0, 2, 3), reverse=True)
+    return [(name, id, oldest[short_id(id)] != (name, id)) for _, _, id, name in times]
 
 
 def _originals(stores: dict[str, CachedStore]) -> dict[tuple[str, str], str]:
@@ -84,7 +78,18 @@ class _RowBuilder:
 
         return {id: session.name for id, session in archived_sessions(self._cached).items()}
 
-    def session(self, summary: Summary, short: str) -> Session:
+    def row(self, id: str, *, is_short_taken: bool, is_duplicate: bool) -> tuple[RowInfo, Row]:
+        """A duplicate is an imported copy of another agent's session. It is hidden, so that the two are listed once."""
+        summary, name, short = self._cached.summary(id), self._store.agent.name, short_id(id)
+        session = self._session(summary, longer_id(name, id) if is_short_taken else short)
+        if is_duplicate:
+            session.kind = "empty"
+        title_text = fold(f"{session.title or ''}\n{session.cwd or ''}")
+        parent = session.parent if session.kind == "subagent" else None
+        info = RowInfo(summary.updated, id, name, short, summary.key, title_text, parent, session.kind in HIDDEN_KINDS)
+        return info, json.encode(session)
+
+    def _session(self, summary: Summary, short: str) -> Session:
         session = as_session(summary, short, self._cached.links.get(summary.id, _NO_LINK))
         self._placement.complete(session, summary)
         if summary.id in self._store.live:

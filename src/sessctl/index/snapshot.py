@@ -67,6 +67,11 @@ class Store:
         provider: Provider = load(self.agent.provider)(self.roots, self.files)
         return provider
 
+    def root_order(self, source: Source) -> tuple[int, str]:
+        """A key that sorts sources as their roots are listed, and those in the archive last."""
+        path = source.path
+        return next((n for n, root in enumerate(self.roots) if path.startswith(root)), len(self.roots)), path
+
     def is_archived(self, source: Source) -> bool:
         """Whether the source is a copy in sessctl's archive."""
         return bool(source.stamp and self.archive_folder) and source.path.startswith(self.archive_folder + "/")

@@ -1,13 +1,15 @@
 """Which sources a store has now, and which of them the cached summaries still describe."""
 
 from collections.abc import Iterable
+from sys import intern
 
 from msgspec import Struct
 
 from sessctl.base.paths import is_within
 from sessctl.base.text import as_utf8
 from sessctl.index.snapshot import Store
-from sessctl.index.summary import Summary, revision_in, revision_of
+from sessctl.index.storage import CachedStore
+from sessctl.index.summary import Summary, revision_in, revision_of, unpack_summary
 from sessctl.providers.model import Source
 
 _LEAST_BYTES = 32 << 10  # what a session costs however small it is, or when its size is unknown
@@ -49,14 +51,31 @@ class SourceState(Struct, gc=False):
         return self.outdated if is_unchanged or self.has_checkpoint else []
 
 
-def by_source(summaries: Iterable[Summary]) -> SummariesBySource:
+def by_source(cached: CachedStore) -> SummariesBySource:
     grouped: SummariesBySource = {}
-    for summary in summaries:
+    for key, packed in cached.summaries.items():
+        summary = unpack_summary(packed)
         if not summary.copies:
-            source = summary.source
+            summary.key, source = key, summary.source
+            _share_strings(summary)
             group = grouped.setdefault((source.path, source.id), [])
             group.insert(len(group) if source.part else 0, summary)
     return grouped
+
+
+def _share_strings(summary: Summary) -> None:
+    """A refresh holds all of a store's summaries at once, and these strings are a fifth of their memory."""
+    summary.provider, summary.kind, summary.status = (
+        intern(summary.provider),
+        intern(summary.kind),
+        intern(summary.status),
+    )
+    summary.model, summary.cwd = summary.model and intern(summary.model), summary.cwd and intern(summary.cwd)
+    source = summary.source
+    if summary.id == source.id:
+        summary.id = source.id
+    if source.files and source.files[0][0] == source.path:
+        source.path = source.files[0][0]
 
 
 def find_originals(store: Store, cached: SummariesBySource, faults: dict[str, str]) -> tuple[list[SourceState], bool]:
@@ -88,7 +107,7 @@ def find_originals(store: Store, cached: SummariesBySource, faults: dict[str, st
 def source_state(store: Store, source: Source, cached: SummariesBySource) -> SourceState:
     before = cached.get((source.path, source.id), [])
     if before and before[0].source == source:  # nearly always so, and far quicker to tell than by a revision
-        return SourceState(store, source, before, [])
+        return SourceState(store, before[0].source, before, [])
     revision = revision_of(store.agent.name, source)
     is_current = before and revision_in(before[0].key) == revision
     return SourceState(store, source, before, []) if is_current else SourceState(store, source, None, before)

@@ -6,28 +6,35 @@ Every cache file has a checksum and is only ever replaced whole. So damage reads
 import mmap
 import struct
 import zlib
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from io import BytesIO
+from itertools import pairwise
 
-from msgspec import DecodeError, Raw, Struct, json, msgpack
+from msgspec import DecodeError, Raw, Struct, json, msgpack, structs
 
 from sessctl.base.files import replacing
 from sessctl.base.version import __version__
-from sessctl.index.summary import Summary, unpack_summary
+from sessctl.index.summary import Summary, pack_summaries, unpack_summary
 from sessctl.providers.model import Link
 
-CACHE_VERSION = 49
+CACHE_VERSION = 50
 """Raise it when a cache file's format, or what a reader makes of a transcript, changes between releases."""
 SHARDS = 24
-"""The sieve and the word index spread their sessions alike, so that one job can write a shard of each."""
+"""The summaries, the sieve and the word index spread their sessions alike, over this many parts.."""
 TRAILER = struct.Struct("<IIQ")
 """Follows checksummed data: its CRC-32, the cache version and its length."""
 
 _MAKER = f"sessctl {__version__}"
+_FIRST_CRC = zlib.crc32(_MAKER.encode())
 _EMPTY_MAP, _EMPTY_LIST = Raw(b"\x80"), Raw(b"\x90")
+_decode_summaries = msgpack.Decoder(dict[str, Raw]).decode
+_MAP_START = struct.Struct(">BI")
 
 Text = bytes | mmap.mmap
+Row = bytes | memoryview
+"""A session as a JSON object, without a newline."""
 
 
 def shard_of(revision_or_key: str) -> int:
@@ -58,10 +65,12 @@ class RowInfo(Struct, array_like=True, order=True, gc=False):
     """The title and the directory, folded for search."""
     parent: str | None
     """For a subagent, the id of the session that it works for."""
+    is_hidden: bool
+    """It is of one of the `HIDDEN_KINDS`."""
 
 
 class CachedStore(Struct, dict=True):
-    """All that is known of one agent's sessions. The large fields are decoded when they are first used."""
+    """All that is known of one agent's sessions. The packed fields are decoded when they are first used."""
 
     files_hash: str = ""
     """`Store.files_hash` when it was last read whole; empty while something in it has to be read."""
@@ -76,7 +85,10 @@ class CachedStore(Struct, dict=True):
     checkpoints: dict[str, str] = {}
     """By the identity of its source, the id of each checkpoint."""
     has_skimmed: bool = False
-    packed_summaries: Raw = _EMPTY_MAP
+    packed_summaries: dict[int, memoryview] = {}
+    """By shard, so that finding or changing one summary costs a small part of them."""
+    damaged: set[str] = set()
+    """The keys of those with a problem or with skipped lines, which spares `scan` from unpacking the others."""
     packed_listed: Raw = _EMPTY_MAP
     packed_links: Raw = _EMPTY_MAP
     packed_archive: Raw = _EMPTY_MAP
@@ -85,7 +97,14 @@ class CachedStore(Struct, dict=True):
     @cached_property
     def summaries(self) -> dict[str, Raw]:
         """By key, that of every source, listed or not."""
-        return msgpack.decode(self.packed_summaries, type=dict[str, Raw])
+        found: dict[str, Raw] = {}
+        for number in self.packed_summaries:
+            found |= self._shard(number)
+        return found
+
+    @cached_property
+    def _opened_shards(self) -> dict[int, dict[str, Raw]]:
+        return {}
 
     @cached_property
     def listed(self) -> dict[str, str]:
@@ -97,7 +116,21 @@ class CachedStore(Struct, dict=True):
         return msgpack.decode(self.packed_links, type=dict[str, Link])
 
     def summary(self, id: str) -> Summary:
-        return unpack_summary(self.summaries[self.listed[id]])
+        return unpack_summary(self._shard(shard_of(key := self.listed[id]))[key])
+
+    def _shard(self, number: int) -> dict[str, Raw]:
+        if number not in self._opened_shards:
+            self._opened_shards[number] = _decode_summaries(self.packed_summaries[number])
+        return self._opened_shards[number]
+
+    def repacked(self, summaries: Sequence[Summary], new: set[str]) -> dict[int, memoryview]:
+        """`packed_summaries` for exactly these. Only shards that lose one, or get one with a `new` key, are packed."""
+        gone = self.summaries.keys() - (summary.key for summary in summaries)
+        changed: dict[int, dict[str, Summary | Raw]] = {shard_of(key): {} for key in gone | new}
+        for summary in summaries if changed else ():
+            if (shard := changed.get(shard_of(key := summary.key))) is not None:
+                shard[key] = summary if key in new else self.summaries[key]
+        return self.packed_summaries | {n: memoryview(pack_summaries(shard)) for n, shard in sorted(changed.items())}
 
 
 class SummaryCache(Struct):
@@ -110,32 +143,62 @@ class SummaryCache(Struct):
     packed_row_infos: Raw = _EMPTY_LIST
     row_starts: bytes = b""
     """Where each row begins, and where the last ends, as 8-byte numbers."""
+    hidden_rows: set[int] = set()
+    """As in their `RowInfo`, which a plain `ls` has no other reason to decode."""
 
 
 class IndexData:
     """The content of both files, as it was read from them or is about to be written."""
 
-    def __init__(self, cache: SummaryCache, text: Text = b"", start: int = 0, *, is_saved: bool = False) -> None:
-        """The rows are the lines of `text` from `start` on."""
-        self.cache, self._text, self._start, self.is_saved = cache, text, start, is_saved
+    def __init__(self, cache: SummaryCache, body: bytes = b"") -> None:
+        self.cache, self.is_saved = cache, False
+        self._text: Text = body
+        self._start = 0
+        """The rows are the lines of the text from here on."""
+        self._files: list[Text] = []
+
+    @classmethod
+    def load(cls, folder: str) -> "IndexData | None":
+        """None without usable summaries. If they do not fit `index.jsonl`, the rows are left to be made anew."""
+        packed = mapped(f"{folder}/summaries")
+        try:
+            cache = msgpack.decode(verified(memoryview(packed)) or b"", type=SummaryCache)
+        except DecodeError:
+            return None
+        text, first = mapped(f"{folder}/index.jsonl"), json.encode(cache.header) + b"\n"
+        if text[: len(first)] != first or zlib.crc32(memoryview(text)[len(first) :]) != cache.header.crc:
+            for store in cache.stores.values():
+                store.context_hash = ""
+            return cls(SummaryCache(stores=cache.stores))
+        data = cls(cache)
+        data.is_saved, data._text, data._start, data._files = True, text, len(first), [packed, text]
+        return data
+
+    def release_pages(self) -> None:
+        """Give back the memory that reading through the mapped files took. They stay readable."""
+        for file in self._files:
+            if isinstance(file, mmap.mmap):
+                file.madvise(mmap.MADV_DONTNEED)
 
     @property
     def body(self) -> memoryview:
         return memoryview(self._text)[self._start :]
 
-    def rows(self) -> list[bytes]:
-        """A JSON object for each session, newest first."""
-        return self._text[self._start :].split(b"\n")[:-1]
+    def rows(self, *, with_hidden: bool = True) -> Iterator[memoryview]:
+        """Newest first. Nothing is copied."""
+        body, left_out = self.body, () if with_hidden else self.cache.hidden_rows
+        spans = enumerate(pairwise(memoryview(self.cache.row_starts).cast("Q")))
+        return (body[start : end - 1] for number, (start, end) in spans if number not in left_out)
 
     def row(self, number: int) -> memoryview:
         start, end = struct.unpack_from("2Q", self.cache.row_starts, 8 * number)
-        return self.body[start:end]
+        return self.body[start : end - 1]
 
     @cached_property
     def row_infos(self) -> list[RowInfo]:
         return msgpack.decode(self.cache.packed_row_infos, type=list[RowInfo])
 
-    def rows_with(self, needle: bytes = b"{") -> Iterator[bytes]:
+    def rows_with(self, needle: bytes) -> Iterator[bytes]:
         """The rows that hold these bytes. The rest of the text is neither split nor copied."""
         text, end = self._text, self._start
         while (found := text.find(needle, end)) >= 0:
@@ -143,39 +206,44 @@ class IndexData:
             yield text[start:end]
 
     def save(self, folder: str) -> None:
-        write_checksummed(f"{folder}/summaries", msgpack.encode(self.cache))
+        _write_pieces(f"{folder}/summaries", _msgpack_pieces(self.cache))
         with replacing(f"{folder}/index.jsonl") as file:
             file.writelines((json.encode(self.cache.header), b"\n", self.body))
         self.is_saved = True
 
 
 def new_index_data(
-    fingerprint: str, stores: dict[str, CachedStore], marks_fault: str | None, rows: list[bytes], infos: list[RowInfo]
+    fingerprint: str, stores: dict[str, CachedStore], marks_fault: str | None, rows: Iterable[tuple[RowInfo, Row]]
 ) -> IndexData:
-    body = b"\n".join([*rows, b""])
-    starts = struct.pack(f"{len(rows) + 1}Q", *accumulate((len(row) + 1 for row in rows), initial=0))
+    text, infos, starts = BytesIO(), [], array("Q", [0])
+    for info, row in rows:
+        text.writelines((row, b"\n"))
+        infos.append(info)
+        starts.append(text.tell())
+    body = text.getvalue()
     header = Header(sources=fingerprint, crc=zlib.crc32(body))
-    data = IndexData(SummaryCache(header, stores, marks_fault, Raw(msgpack.encode(infos)), starts), body)
+    hidden = {number for number, info in enumerate(infos) if info.is_hidden}
+    cache = SummaryCache(header, stores, marks_fault, Raw(msgpack.encode(infos)), starts.tobytes(), hidden)
+    data = IndexData(cache, body)
     data.row_infos = infos
     return data
 
 
-def load_index_data(folder: str) -> IndexData | None:
-    """None if there are no usable summaries. If they do not fit `index.jsonl`, the rows are left to be made anew."""
-    try:
-        cache = msgpack.decode(read_checksummed(f"{folder}/summaries") or b"", type=SummaryCache)
-    except DecodeError:
-        return None
-    text, first = mapped(f"{folder}/index.jsonl"), json.encode(cache.header) + b"\n"
-    if text[: len(first)] == first and zlib.crc32(memoryview(text)[len(first) :]) == cache.header.crc:
-        return IndexData(cache, text, len(first), is_saved=True)
-    for store in cache.stores.values():
-        store.context_hash = ""
-    return IndexData(SummaryCache(stores=cache.stores))
+def _msgpack_pieces(value: object) -> Iterator[bytes | memoryview]:
+    """The same as `msgpack.encode(value)` once they are joined, which would hold the whole cache a second time."""
+    if isinstance(value, SummaryCache | CachedStore):
+        value = structs.asdict(value)
+    if isinstance(value, dict):
+        yield _MAP_START.pack(0xDF, len(value))
+        for key, item in value.items():
+            yield msgpack.encode(key)
+            yield from _msgpack_pieces(item)
+    else:
+        yield memoryview(value) if isinstance(value, Raw) else msgpack.encode(value)
 
 
 def trailer_of(data: bytes | memoryview) -> bytes:
-    return TRAILER.pack(zlib.crc32(data, zlib.crc32(_MAKER.encode())), CACHE_VERSION, len(data))
+    return TRAILER.pack(zlib.crc32(data, _FIRST_CRC), CACHE_VERSION, len(data))
 
 
 def verified(content: memoryview) -> memoryview | None:
@@ -192,8 +260,16 @@ def read_checksummed(path: str) -> memoryview | None:
 
 
 def write_checksummed(path: str, data: bytes) -> None:
+    _write_pieces(path, [data])
+
+
+def _write_pieces(path: str, pieces: Iterable[bytes | memoryview]) -> None:
+    crc = _FIRST_CRC
     with replacing(path) as file:
-        file.writelines((data, trailer_of(data)))
+        for piece in pieces:
+            file.write(piece)
+            crc = zlib.crc32(piece, crc)
+        file.write(TRAILER.pack(crc, CACHE_VERSION, file.tell()))
 
 
 def mapped(path: str) -> Text:

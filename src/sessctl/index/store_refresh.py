@@ -11,7 +11,7 @@ from sessctl.base.text import as_utf8
 from sessctl.index.snapshot import Store
 from sessctl.index.sources import SourceState, by_source, find_originals, provider_failure, source_state
 from sessctl.index.storage import CachedStore
-from sessctl.index.summary import Summary, identity_of, pack_summaries, unpack_summary
+from sessctl.index.summary import Summary, identity_of
 from sessctl.index.summary_builder import as_title
 from sessctl.providers.model import Link
 
@@ -25,7 +25,7 @@ class StoreRefresh:
 
     def __init__(self, store: Store, before: CachedStore, context_hash: str, *, check_archive: bool) -> None:
         self.store, self.before, self._context_hash = store, before, context_hash
-        self._cached = by_source(map(unpack_summary, before.summaries.values()))
+        self._cached = by_source(before)
         self._has_same_files = before.files_hash == store.files_hash
         self._is_unfinished = False
         """Something has to be tried again, even if no file changes."""
@@ -37,13 +37,14 @@ class StoreRefresh:
                 for group in self._cached.values()
                 if not store.is_archived(group[0].source)
             ]
+            self.originals.sort(key=lambda state: store.root_order(state.source))
         else:
             self._faults = dict(store.scan.unreadable_dirs)
             self.originals, self._is_unfinished = find_originals(store, self._cached, self._faults)
         self._archive, self._archive_faults = self._read_archive(thorough=check_archive)
         self._archive_states: dict[str, SourceState] = {}
         self._comparisons: dict[str, Comparison] = {}
-        self.has_new_context = check_archive or before.context_hash != context_hash
+        self.has_new_context = before.context_hash != context_hash
 
     @property
     def states(self) -> list[SourceState]:
@@ -110,7 +111,7 @@ class StoreRefresh:
         known = listed.keys() | {state.source.id for state in unread}
         links = {id: link for id, link in links.items() if id in known}  # an agent's list may name deleted sessions
         keys = {id: summary.key for id, summary in listed.items()}
-        reusable = {key: packed for key, packed in before.summaries.items() if key not in read_now}
+        new = read_now | {s.key for s in summaries if s.copies or s.key not in before.summaries}
         after = CachedStore(
             files_hash="" if unread or self._is_unfinished else self.store.files_hash,
             context_hash=self._context_hash,
@@ -118,8 +119,9 @@ class StoreRefresh:
             faults={as_utf8(path): as_utf8(why) for path, why in self._faults.items()},
             checkpoints={identity_of(summary.key): summary.checkpoint for summary in summaries if summary.checkpoint},
             has_skimmed=any(summary.is_skimmed for summary in summaries),
-            packed_summaries=pack_summaries({s.key: (not s.copies and reusable.get(s.key)) or s for s in summaries}),
-            packed_listed=_pack(keys),
+            packed_summaries=before.repacked(summaries, new),
+            damaged={s.key for s in summaries if (_is_damaged(s) if s.key in new else s.key in before.damaged)},
+            packed_listed=before.packed_listed if keys == before.listed else _pack(keys),
             packed_links=_pack(links),
             packed_archive=_pack(self._archive),
             packed_comparisons=_pack(self._comparisons),
@@ -130,13 +132,6 @@ class StoreRefresh:
         changed = {id for id, _ in keys.items() ^ before.listed.items() | before.live.items() ^ after.live.items()}
         changed |= {id for id, key in keys.items() if key in read_now}
         return after, changed | {id for id in links | before.links if links.get(id) != before.links.get(id)}
-
-    def release_summaries(self) -> None:
-        """After `finish` has packed them, to make room for the rows. Those that `has_lost_text` compares stay."""
-        self._cached.clear()
-        for state in self.states:
-            if not state.outdated:
-                state.summaries = None
 
     def has_lost_text(self, after: CachedStore) -> bool:
         """Whether a title, path or name that was cached has left the store."""
@@ -160,13 +155,7 @@ class StoreRefresh:
     def _comparable(self, copies: list[Summary]) -> list[Summary]:
         from sessctl.index.copies import comparable
 
-        roots = self.store.roots
-
-        def root_order(copy: Summary) -> tuple[int, str]:
-            path = copy.source.path
-            return next((n for n, root in enumerate(roots) if path.startswith(root)), len(roots)), path
-
-        return comparable(self.store, sorted(copies, key=root_order))
+        return comparable(self.store, sorted(copies, key=lambda copy: self.store.root_order(copy.source)))
 
     def _combined(self, copies: list[Summary]) -> Summary:
         from sessctl.index.copies import combined
@@ -182,10 +171,10 @@ class StoreRefresh:
         if not summaries:
             return {}
         try:
-            self.store.provider.earlier_links = self.before.links
+            self.store.provider.earlier_links = earlier = self.before.links
             links = self.store.provider.link(summaries)
             self._faults |= self.store.provider.faults
-            return {id: _sanitized(link) for id, link in links.items()}
+            return {id: link if link == earlier.get(id) else _sanitized(link) for id, link in links.items()}
         except Exception as error:  # a plugin may raise anything; `scan` and `doctor` report it
             self._faults |= provider_failure(self.store, error)
             return {}
@@ -197,6 +186,10 @@ def _by_id(states: list[SourceState]) -> dict[str, list[Summary]]:
         for summary in state.summaries or ():
             copies[summary.id].append(summary)
     return copies
+
+
+def _is_damaged(summary: Summary) -> bool:
+    return bool(summary.problem or summary.detail.skipped_lines)
 
 
 def _texts(summaries: list[Summary]) -> set[object]:

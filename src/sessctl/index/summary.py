@@ -137,12 +137,12 @@ def pack_summary(summary: Summary) -> Raw:
         return Raw(msgpack.encode(pickle.dumps(summary)))
 
 
-def pack_summaries(by_key: Mapping[str, Summary | Raw]) -> Raw:
+def pack_summaries(by_key: Mapping[str, Summary | Raw]) -> bytes:
     """Some may be packed already. Packing the others one by one would hold each twice, so that is the last resort."""
     try:
-        return Raw(msgpack.encode(by_key))
+        return msgpack.encode(by_key)
     except UnicodeEncodeError:
-        return Raw(msgpack.encode({key: s if isinstance(s, Raw) else pack_summary(s) for key, s in by_key.items()}))
+        return msgpack.encode({key: s if isinstance(s, Raw) else pack_summary(s) for key, s in by_key.items()})
 
 
 def unpack_summary(packed: Raw) -> Summary:

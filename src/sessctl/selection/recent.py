@@ -7,12 +7,13 @@ from msgspec import json
 
 from sessctl.index.index import Index, RefreshOptions, parse_row
 from sessctl.index.loader import IndexLoader
+from sessctl.index.storage import Row
 from sessctl.selection.filters import Filters, hides, narrows, session_test, with_words
 
 FIRST_BUDGET_BYTES = 96 << 20
 
 
-def newest(loader: IndexLoader, filters: Filters, words: list[str], limit: int | None) -> list[bytes]:
+def newest(loader: IndexLoader, filters: Filters, words: list[str], limit: int | None) -> list[Row]:
     """The rows of the newest `limit` sessions that pass; with `--commit`, of the best."""
     if filters.commit is not None:
         return _of_commit(loader, filters, words)[:limit]
@@ -33,7 +34,7 @@ def growing_indexes(loader: IndexLoader, budget: int, *, need_edited_files: bool
         budget *= 4
 
 
-def _of_commit(loader: IndexLoader, filters: Filters, words: list[str]) -> list[bytes]:
+def _of_commit(loader: IndexLoader, filters: Filters, words: list[str]) -> list[Row]:
     from copy import copy
 
     from sessctl.changes.commits import sessions_of_commit
@@ -45,11 +46,8 @@ def _of_commit(loader: IndexLoader, filters: Filters, words: list[str]) -> list[
     return [json.encode(session) for session in found if passes(session) and has_words(session)]
 
 
-def _passing(index: Index, filters: Filters, words: list[str]) -> Iterable[bytes]:
-    rows = index.data.rows_with()
+def _passing(index: Index, filters: Filters, words: list[str]) -> Iterable[Row]:
     if words or narrows(filters) or hides(filters, index):
         passes, has_words = session_test(filters, index), with_words(words)
-        return (row for row in rows if passes(session := parse_row(row)) and (not words or has_words(session)))
-    if filters.hidden:
-        return rows
-    return (row for row in rows if b'"kind":"subagent"' not in row and b'"kind":"empty"' not in row)
+        return (row for row in index.data.rows() if passes(s := parse_row(row)) and (not words or has_words(s)))
+    return index.data.rows(with_hidden=filters.hidden)

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from itertools import islice
 
 from sessctl.base.errors import SessctlError
+from sessctl.index.drift.survey import Survey
 from sessctl.index.snapshot import Store
 from sessctl.index.summary import Summary
 from sessctl.index.transcript import read_messages
@@ -45,19 +46,18 @@ _SESSION_ID = re.compile(rb'(?i)"(?:session|thread|conversation)_?id":\s*"([\w-]
 class UnreadFiles:
     """A file counts as read if it is a source of any agent, or if its path or its records name a session with text."""
 
-    def __init__(self, summaries: list[Summary], faults: list[str]) -> None:
-        sources = [summary.source for summary in summaries]
-        self._paths = {*faults, *(s.path for s in sources), *(file[0] for s in sources for file in s.files)}
-        self._ids = {s.id for s in summaries if s.kind != "empty" and len(s.id) >= _LEAST_ID_LENGTH}
+    def __init__(self, surveys: list[Survey]) -> None:
+        self._paths = {path for survey in surveys for path in survey.paths}
+        self._ids = {id for survey in surveys for id in survey.ids if len(id) >= _LEAST_ID_LENGTH}
         self._since = time.time() - _RECENT_SECONDS
 
-    def by_area(self, store: Store, summaries: list[Summary]) -> list[list[str]]:
+    def by_area(self, store: Store, survey: Survey) -> list[list[str]]:
         """The files, newest first, grouped by the folder directly below a root."""
         areas = defaultdict(list)
         watched = {file[0] for file in store.files}
-        last_session = max((summary.source.last_change for summary in summaries), default=0)
+        last_session = survey.last_change
         for root in store.roots:
-            empty = {s.source.path: s for s in summaries if s.kind == "empty" and s.source.path.startswith(root + "/")}
+            empty = {s.source.path: s for s in survey.empty if s.source.path.startswith(root + "/")}
             files = filter(None, map(stamp, {*self._unclaimed(store.agent, root), *empty}))
             recent = sorted(((file[2] / 1e9, file[0]) for file in files if file[2] / 1e9 > self._since), reverse=True)
             for modified, path in recent[:_MOST_OPENED]:
