@@ -51,6 +51,13 @@ def test_hidden_sessions_leave_lists_and_searches(home, sessions):
         assert "what the settings hide" in home.run(command, "script", status=1).stderr
 
 
+def test_last_says_how_to_list_sessions_that_are_all_hidden(home):
+    assert home.run("show", "@last", status=1).stderr.endswith("sessctl ls\n")
+    home.configure("[hide]\nscripted = true")
+    Claude(home, entrypoint="sdk-cli").turn("by script")
+    assert home.run("show", "@last", status=1).stderr.endswith("sessctl ls --hidden\n")
+
+
 def test_tab_offers_a_hidden_session_only_once_its_id_is_begun(home, sessions):
     own, run, _ = sessions
     assert home.out("__complete", "show", "") == f"{own.id[:8]}\twalrus by hand\n"

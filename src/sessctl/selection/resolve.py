@@ -21,7 +21,9 @@ def find_session(index: Index, reference: str, *, with_current: bool = False) ->
     if reference in POSITIONS:
         if session := by_position(index, reference, with_current):
             return session
-        raise NotFoundError(f"there is no session for {reference}; see what there is with: sessctl ls")
+        has_hidden = index.data.cache.hidden_rows or index.settings.hidden_dirs or index.settings.hides_scripted
+        command = "sessctl ls --hidden" if has_hidden and not index.is_empty else "sessctl ls"
+        raise NotFoundError(f"there is no session for {reference}; see what there is with: {command}")
     provider, key = split_provider(reference)
     for candidates in _candidates(index, key):
         found = [session for session in candidates if provider in (None, session.provider)]
