@@ -102,6 +102,22 @@ def test_it_follows_stores_and_settings_while_it_is_kept_open(home):
     assert python(home, program).splitlines() == ["1 password: hunter2xyz", "[]", "2 password: [REDACTED]"]
 
 
+def test_it_does_not_read_again_what_a_command_has_read_in_the_meantime(home):
+    _, scanned, last = (Claude(home).turn(prompt) for prompt in ("first", "scanned", "last"))
+    away = [session.path.rename(home.path / session.id) for session in (scanned, last)]
+    program = f"""
+        import os, subprocess, sys
+        history, opened = sessctl.History(), []
+        history.sessions()
+        os.rename("{away[0]}", "{scanned.path}")
+        subprocess.run([sys.executable, "-m", "sessctl", "scan"], check=True, capture_output=True)
+        os.rename("{away[1]}", "{last.path}")
+        sys.addaudithook(lambda event, details: event == "open" and opened.append(str(details[0])))
+        print(len(history.sessions()), *{{path for path in opened if "/.claude/" in path and path.endswith(".jsonl")}})
+    """
+    assert python(home, program).split() == ["3", str(last.path)]
+
+
 @pytest.mark.parametrize(
     "call", ["sessions(since='whenever')", "sessions(provider='nobody')", "grep('(', regex=True)", "messages('-')"]
 )

@@ -22,9 +22,9 @@ class IndexLoader:
 
     def load(self, options: RefreshOptions | None = None) -> Index:
         with self._lock:
-            snapshot = self._snapshot()
+            snapshot, data = self._prefetched() or self._present()
             options = self._allowed(options or RefreshOptions(), snapshot)
-            data = None if options.discard_cache else self._last_data(snapshot)
+            data = None if options.discard_cache else data
             if data and _suffices(data, snapshot, options):
                 index = Index(snapshot, data)
             else:
@@ -42,9 +42,17 @@ class IndexLoader:
             return structs.replace(options, need_sieve="", with_words=False, save=not self.read_only)
         return options
 
-    def _snapshot(self) -> Snapshot:
+    def _prefetched(self) -> tuple[Snapshot, IndexData | None] | None:
+        """For a command's first call, unless the child has failed."""
         prefetch, self._prefetch = self._prefetch, None
-        return Snapshot(prefetch and prefetch.result())
+        if not (prefetch and (folder := prefetch.cache_folder())):
+            return None
+        saved = IndexData.load(folder)
+        return Snapshot(prefetch.result()), saved
+
+    def _present(self) -> tuple[Snapshot, IndexData | None]:
+        snapshot = Snapshot()
+        return snapshot, self._last_data(snapshot)
 
     def _last_data(self, snapshot: Snapshot) -> IndexData | None:
         """What is in memory, unless the saved cache is current or has more sessions, as after another's scan."""

@@ -118,19 +118,24 @@ class CachedStore(Struct, dict=True):
     def summary(self, id: str) -> Summary:
         return unpack_summary(self._shard(shard_of(key := self.listed[id]))[key])
 
+    def has_summary(self, key: str) -> bool:
+        try:
+            return key in self._shard(shard_of(key))
+        except (ValueError, KeyError):  # it is no key at all, or that shard has nothing
+            return False
+
+    def repacked(self, summaries: Sequence[Summary], changed: set[str]) -> dict[int, memoryview]:
+        """`packed_summaries` for exactly these. `changed` has the keys that are new, were read again, or are gone."""
+        shards: dict[int, dict[str, Summary | Raw]] = {number: {} for number in sorted(map(shard_of, changed))}
+        for summary in summaries if shards else ():
+            if (shard := shards.get(shard_of(key := summary.key))) is not None:
+                shard[key] = summary if key in changed else self.summaries[key]
+        return self.packed_summaries | {number: memoryview(pack_summaries(shard)) for number, shard in shards.items()}
+
     def _shard(self, number: int) -> dict[str, Raw]:
         if number not in self._opened_shards:
             self._opened_shards[number] = _decode_summaries(self.packed_summaries[number])
         return self._opened_shards[number]
-
-    def repacked(self, summaries: Sequence[Summary], new: set[str]) -> dict[int, memoryview]:
-        """`packed_summaries` for exactly these. Only shards that lose one, or get one with a `new` key, are packed."""
-        gone = self.summaries.keys() - (summary.key for summary in summaries)
-        changed: dict[int, dict[str, Summary | Raw]] = {shard_of(key): {} for key in gone | new}
-        for summary in summaries if changed else ():
-            if (shard := changed.get(shard_of(key := summary.key))) is not None:
-                shard[key] = summary if key in new else self.summaries[key]
-        return self.packed_summaries | {n: memoryview(pack_summaries(shard)) for n, shard in sorted(changed.items())}
 
 
 class SummaryCache(Struct):

@@ -44,6 +44,8 @@ class StoreRefresh:
         self._archive, self._archive_faults = self._read_archive(thorough=check_archive)
         self._archive_states: dict[str, SourceState] = {}
         self._comparisons: dict[str, Comparison] = {}
+        self._gone: set[str] = set()
+        """After `finish`, the keys of the summaries that have left the cache."""
         self.has_new_context = before.context_hash != context_hash
 
     @property
@@ -112,6 +114,7 @@ class StoreRefresh:
         links = {id: link for id, link in links.items() if id in known}  # an agent's list may name deleted sessions
         keys = {id: summary.key for id, summary in listed.items()}
         new = read_now | {s.key for s in summaries if s.copies or s.key not in before.summaries}
+        self._gone = before.summaries.keys() - (summary.key for summary in summaries)
         after = CachedStore(
             files_hash="" if unread or self._is_unfinished else self.store.files_hash,
             context_hash=self._context_hash,
@@ -119,7 +122,7 @@ class StoreRefresh:
             faults={as_utf8(path): as_utf8(why) for path, why in self._faults.items()},
             checkpoints={identity_of(summary.key): summary.checkpoint for summary in summaries if summary.checkpoint},
             has_skimmed=any(summary.is_skimmed for summary in summaries),
-            packed_summaries=before.repacked(summaries, new),
+            packed_summaries=before.repacked(summaries, new | self._gone),
             damaged={s.key for s in summaries if (_is_damaged(s) if s.key in new else s.key in before.damaged)},
             packed_listed=before.packed_listed if keys == before.listed else _pack(keys),
             packed_links=_pack(links),
@@ -135,9 +138,8 @@ class StoreRefresh:
 
     def has_lost_text(self, after: CachedStore) -> bool:
         """Whether a title, path or name that was cached has left the store."""
-        gone = self.before.summaries.keys() - after.summaries.keys()
         return (
-            bool(gone - {summary.key for state in self.read_now for summary in state.outdated})
+            bool(self._gone - {summary.key for state in self.read_now for summary in state.outdated})
             or any(_texts(state.outdated) - _texts(state.summaries or []) for state in self.read_now)
             or any(after.links.get(id) != link for id, link in self.before.links.items())
         )
