@@ -8,10 +8,8 @@ drawn. A step is done when the part of the screen that it concerns changes for t
 
 import argparse
 import json
-import os
 import select
 import shlex
-import shutil
 import statistics
 import subprocess
 import sys
@@ -19,6 +17,8 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
+
+from programs import environment, program
 
 COLUMNS, LINES = 120, 30
 QUIET_SECONDS, PATIENCE_SECONDS = 0.4, 30
@@ -90,8 +90,8 @@ def one_round(tmux: Tmux, name: str, argv: list[str], word: str, times: dict[str
 
 def measure(options: argparse.Namespace, scratch: Path) -> dict[str, list[float]]:
     (scratch / "fzf").symlink_to(options.fzf)
-    env = {"HOME": str(options.home.resolve()), "PATH": f"{scratch}:/usr/bin:/bin", "LANG": "C.UTF-8", "TERM": "xterm"}
-    env |= {f"XDG_{kind}_HOME": str((options.cache or scratch) / kind.lower()) for kind in ("CACHE", "STATE")}
+    env = environment(options.home, options.cache or scratch)
+    env["PATH"] = f"{scratch}:{env['PATH']}"
     word = options.word or json.loads((options.home / "truth.json").read_bytes())["planted"]["some"]["text"]
 
     def run(*argv: str) -> float:
@@ -113,9 +113,6 @@ def measure(options: argparse.Namespace, scratch: Path) -> dict[str, list[float]
 
 
 def main() -> None:
-    def program(name: str) -> str:
-        return os.path.abspath(shutil.which(name) or sys.exit(f"{name}: not found"))
-
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("home", type=Path)
     for name in "sessctl", "fr", "fzf":
