@@ -19,11 +19,11 @@ class Name(Enum):
 LONGEST_NAME = 80
 _OTHER_PASSWORD = "密码|密碼|口令|パスワード|비밀번호|пароль|contraseña"
 _OTHER_TOKEN = "密钥|密鑰|秘钥|私钥|金鑰|令牌|凭证|凭据|憑證|授权码|キー|トークン"
-STEMS = (
+ASCII_STEMS = (
     "pass|pw|psk|secret|token|key|cred|auth|bearer|salt|sess|client_?id|api|licen|_pat|access|hmac|mnemonic|_sk|_pin"
-    f"|{_OTHER_PASSWORD}|{_OTHER_TOKEN}"
 )
-"""Every telling name holds one of these, in lower case."""
+STEMS = f"{ASCII_STEMS}|{_OTHER_PASSWORD}|{_OTHER_TOKEN}"
+"""Every telling name holds one of these, in lower case. `ASCII_STEMS` is quicker, and enough for ASCII text."""
 
 # The rest is matched against a name's words, in lower case and with spaces between them.
 _MEANINGS = {

@@ -8,7 +8,16 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from sessctl.base.secrets.names import LONGEST_NAME, STEMS, Name, is_generated, is_noisy, is_secret, meaning_of
+from sessctl.base.secrets.names import (
+    ASCII_STEMS,
+    LONGEST_NAME,
+    STEMS,
+    Name,
+    is_generated,
+    is_noisy,
+    is_secret,
+    meaning_of,
+)
 from sessctl.base.secrets.values import JUDGED_LENGTH, Secret, is_stand_in, looks_chosen, looks_like_code, looks_random
 
 Span = tuple[int, int]
@@ -75,7 +84,7 @@ _LONGEST_PERIOD = 512
 
 
 def named_secrets(text: str, lowered: str) -> Iterator[Secret]:
-    stems, position = re.compile(STEMS), 0
+    stems, position = re.compile(ASCII_STEMS if lowered.isascii() else STEMS), 0
     seen: dict[str, int] = {}  # since the last secret, where each name last stood, by the text that it starts
     while stem := stems.search(lowered, position):
         start, end = stem.span()
