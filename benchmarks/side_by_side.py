@@ -181,10 +181,8 @@ class Bench:
             str(max(run.megabytes for run in runs["sessctl"])),
         ]
         if "earlier" in runs:
-            lacks_command = any(run.failed for run in runs["earlier"])
-            cells += (
-                ["", ""] if lacks_command else [f"{ms['earlier']:,.0f}", f"{ms['earlier'] / ms['earlier peer']:.2f}"]
-            )
+            figures = [f"{ms['earlier']:,.0f}", f"{ms['earlier'] / ms['earlier peer']:.2f}"]
+            cells += ["", ""] if any(run.failed for run in runs["earlier"]) else figures  # it may lack the command
         return f"| {' | '.join(cells)} |"
 
     @property
@@ -202,14 +200,8 @@ class Bench:
         chosen = [row for row in rows if re.search(self.options.only, row.label)]
         if not chosen:
             sys.exit("\n  ".join(["--only matches none of the rows:", *(row.label for row in rows)]))
-        columns = [
-            "ms",
-            "Peer, ms",
-            "Ratio",
-            "Floor",
-            "MB",
-            *(["Earlier: ms", "Ratio"] if self.options.earlier else []),
-        ]
+        columns = ["ms", "Peer, ms", "Ratio", "Floor", "MB"]
+        columns += ["Earlier: ms", "Ratio"] if self.options.earlier else []
         print(f"| sessctl | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
         original = self.growing_file.stat() if self.options.growing else None
         try:

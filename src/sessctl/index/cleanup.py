@@ -73,7 +73,7 @@ def _erase_filters(snapshot: Snapshot, data: IndexData, numbers: Collection[int]
         kept = {slot for slot, key in enumerate(shard.keys) if is_cached(key)}
         kept |= {slot for id, slot in shard.directory.checkpoints.items() if id in checkpoints}
         if len(kept) < len(shard.keys):
-            from sessctl.index.sieve.build import keep_only
+            from sessctl.index.sieve.writer import keep_only
 
             with suppress(OSError):
                 keep_only(shard, sorted(kept))

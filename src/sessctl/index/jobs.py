@@ -23,7 +23,7 @@ from sessctl.providers.model import Message, Source
 from sessctl.stores.files import StoreBusyError, is_compressed
 
 if TYPE_CHECKING:
-    from sessctl.index.sieve.build import ShardWriter
+    from sessctl.index.sieve.writer import ShardWriter
     from sessctl.index.word_writer import WordWriter
     from sessctl.index.words.vocabulary import Vocabulary
 
@@ -65,7 +65,7 @@ class Job:
     def _writers(self) -> "tuple[ShardWriter | None, WordWriter | None]":
         folder, sieve, words = self.states[0].store.cache_folder, None, None
         if self._shard is not None and self._options.need_sieve:
-            from sessctl.index.sieve.build import ShardWriter
+            from sessctl.index.sieve.writer import ShardWriter
 
             sieve = ShardWriter(Shard(folder, self._shard, all_roles=self._options.sieve_all_roles))
         if self._shard is not None and self._vocabulary is not None:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from sessctl.index.summary import Summary
 from sessctl.index.summary_builder import Tap
 from sessctl.index.word_corpus import is_unchanged
-from sessctl.index.words.document import ROLE_WEIGHTS, document_of
+from sessctl.index.words.document import document_of
+from sessctl.index.words.passages import ROLE_WEIGHTS
 from sessctl.index.words.shard import Document, store, words_folder
 from sessctl.index.words.vocabulary import Vocabulary
 from sessctl.providers.model import Message

@@ -23,6 +23,7 @@ _WIDTHS = {CONVERSATION: ((2048, 256), (1 << 30, 2048)), OTHER: ((2048, 256), (1
 
 
 def _letter_class(byte: int) -> int:
+    """Five bits for a byte. Each ASCII letter has its own, digits share five, and punctuation is zero."""
     if 0x30 <= byte <= 0x39:
         return 27 + byte % 5
     return byte & 31 if byte >= 0x80 or 0x61 <= byte | CASE_BIT <= 0x7A else 0
@@ -65,3 +66,17 @@ def bits_of(needle: bytes, scope: int, width: int) -> list[int]:
         classes = needle.translate(LETTER_CLASSES)
         bits += [8 * width + triple_bit(*classes[i : i + 3], width) for i in range(len(classes) - 2)]  # type: ignore[call-arg]
     return list(dict.fromkeys(bits))
+
+
+def filter_of(text: bytes, scope: int, width: int) -> bytes:
+    import numpy as np  # slow to import, and only building needs it
+
+    present = np.zeros(8 * row_bytes(scope, width), np.uint16)  # numpy scatters single bytes more slowly
+    caseless = np.frombuffer(text + b"\0\0\0", np.uint8) | CASE_BIT
+    # Four rows of whole words, each starting a byte later, are contiguous and so quick to copy.
+    quads = np.ndarray((4, len(text) // 4), "<u4", caseless, strides=(1, 4)).copy().ravel()
+    present[quad_bit(quads, width).astype(np.intp)] = 1
+    if scope == CONVERSATION and len(text) >= 3:
+        classes = np.frombuffer(text.translate(LETTER_CLASSES), np.uint8).astype(np.uint16)
+        present[8 * width :][triple_bit(classes[:-2], classes[1:-1], classes[2:], width).astype(np.intp)] = 1
+    return np.packbits(present == 0, bitorder="little").tobytes()

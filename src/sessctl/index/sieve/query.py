@@ -32,7 +32,7 @@ class Sieve:
         return bool(self._shards) and self._shards[shard_of(summary.key)].covers(summary)
 
     def lookup(self, needles: list[bytes], roles: frozenset[str]) -> Found:
-        """For a term that is any one of the needles."""
+        """The blocks that may hold at least one of the needles."""
         scopes, bits = set(map(scope_of, roles)), cache(bits_of)
         found = defaultdict(set)
         for shard in self._shards:
@@ -43,11 +43,11 @@ class Sieve:
         return found
 
     def messages(self, transcript: Transcript, found: list[Found], roles: frozenset[str]) -> Iterator[Message]:
-        """In order, the messages of these roles that the lookups or the lack of a filter leave possible."""
+        """In order, the messages of these roles that lie in the blocks found, or that the sieve does not cover."""
         summary = transcript.summary
         shard = self._shards[shard_of(summary.key)] if self._shards else None
         slot = shard.slot_of(summary) if shard else None
-        done, from_checkpoint = 0, False
+        done, from_checkpoint = 0, False  # `done` is the number of the last message that has been dealt with
         if shard and slot is not None:
             key = shard.keys[slot]
             blocks = [block for blocks in found for block in blocks.get(key, ())]
@@ -60,7 +60,7 @@ class Sieve:
                     done = message.n
                     yield message
             except (OSError, *MALFORMED):
-                pass  # the records do not stand alone, or have changed: read on the long way
+                pass  # the records cannot be decoded alone, or have changed, so the rest is read from the start
             else:
                 if key == summary.key:
                     return
@@ -83,6 +83,7 @@ def _replay(
             if record != last_record:
                 last_record, first = record, n
                 decoded = records.messages_at(record & 0xFFF, record >> 12, length)
+                # One record can give several messages, so find the number of its first.
                 while first > 1 and PLACE.unpack_from(table, (first - 2) * PLACE.size)[0] >> 4 == record:
                     first -= 1
             message = decoded[n - first]

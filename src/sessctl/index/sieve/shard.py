@@ -24,7 +24,10 @@ BLOCK = struct.Struct("<III")
 TABLE = struct.Struct("<QQI")
 """For each slot: the offset, length and CRC-32 of its table of messages."""
 PLACE = struct.Struct("<QII")
-"""For each message: `record's offset << 16 | file << 4 | role`, the record's length, the text's length."""
+"""For each message: where it lies, the length of its record, and that of its text.
+
+The first number holds the record's offset, then 12 bits for the number of its file, and 4 for the message's role.
+"""
 
 
 class Region(Struct, array_like=True):
@@ -100,7 +103,10 @@ class Shard:
         return columns_of(columns, count * _WORD)
 
     def blocks_with(self, region: Region, bits: list[int]) -> Iterator[tuple[int, int, int]]:
-        """The blocks whose filters have all the bits cleared. One read and one integer test a bit."""
+        """The blocks whose filters have all the bits cleared.
+
+        `left` has a byte for each block, so one read and one `&` test a bit in all the filters at once.
+        """
         count = len(region.blocks) // BLOCK.size
         left = int.from_bytes(b"\x01" * count, "little")
         for bit in bits:

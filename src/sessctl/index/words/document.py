@@ -6,14 +6,11 @@ from array import array
 from collections.abc import Iterable, Iterator
 
 from sessctl.index.words.hashes import FILTER_BYTES
-from sessctl.index.words.passages import place_of
+from sessctl.index.words.passages import ROLE_WEIGHTS, place_of
 from sessctl.index.words.shard import Document
 from sessctl.index.words.terms import spaced
 from sessctl.index.words.vocabulary import Vocabulary
 from sessctl.providers.model import Message
-
-ROLE_WEIGHTS = {"user": 3, "assistant": 1}
-"""What one occurrence counts. People remember their own words best."""
 
 _PASSAGE_BYTES, _DENSE_PASSAGE_BYTES = 400, 160  # Chinese has about two terms for every three bytes
 _MOST_WAITING, _MOST_KNOWN = 200_000, 150_000  # in words; they bound the memory

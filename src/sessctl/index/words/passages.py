@@ -8,6 +8,9 @@ from msgspec import Struct
 from sessctl.index.words.hashes import FILTER_BYTES, filter_bits
 from sessctl.providers.model import Message
 
+ROLE_WEIGHTS = {"user": 3, "assistant": 1}
+"""The roles that are indexed, and what a word counts in each. People remember their own words best."""
+
 _PLACE = struct.Struct("<?iIHQI")
 _ROW_BYTES = FILTER_BYTES + _PLACE.size
 

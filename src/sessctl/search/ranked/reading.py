@@ -8,7 +8,7 @@ from sessctl.base.cancelling import Cancelled, until
 from sessctl.index.words.corpus import Corpus
 from sessctl.index.words.hashes import hash_of
 from sessctl.index.words.index import WordIndex
-from sessctl.index.words.passages import Passages, Place, place_among, place_of
+from sessctl.index.words.passages import ROLE_WEIGHTS, Passages, Place, place_among, place_of
 from sessctl.index.words.places import read_places, write_places
 from sessctl.providers.model import Message
 from sessctl.search.ranked.nearness import FULL, shares, shares_by_passage
@@ -16,7 +16,7 @@ from sessctl.search.ranked.words import Cluster, Phrase, Word
 from sessctl.search.terms import compose
 
 _MOST_COMPARED, _MOST_TRIED = 3, 200
-_PHRASE_TERMS = 6  # no more than two neighbouring passages are sure to hold
+_PHRASE_TERMS = 6  # so many words of a phrase are sure to lie within two neighbouring passages
 
 
 class Reader:
@@ -94,10 +94,10 @@ class Reader:
         return place_among(self._places[row], -place.number - 1) or place
 
     def _from_start(self, row: int, numbers: set[int]) -> dict[int, Message]:
-        """By `Place.number`."""
+        """The messages with these `Place.number`s, found by reading from the start. The places met are saved."""
         found, places = dict[int, Message](), []
         for message in until(self._cancelled, self._corpus.messages(row)):
-            if message.role in ("user", "assistant"):
+            if message.role in ROLE_WEIGHTS:
                 places.append(place_of(message, message.n))
                 found |= dict.fromkeys(numbers & {message.n, -len(places)}, message)
                 if len(found) == len(numbers):

@@ -12,7 +12,7 @@ from msgspec import msgpack
 
 from sessctl.base.files import replacing
 from sessctl.index.sieve import grams
-from sessctl.index.sieve.filters import FilterBuilder
+from sessctl.index.sieve.blocks import BlockCutter
 from sessctl.index.sieve.shard import BLOCK, TABLE, Directory, Region, Shard, columns_of
 from sessctl.index.storage import trailer_of
 from sessctl.index.summary import Summary
@@ -20,6 +20,7 @@ from sessctl.providers.model import Message
 
 _IN_MEMORY_BYTES = 8 << 20
 _REGION_ROWS = 2048
+_MOST_WAITING_BYTES = 1 << 20  # making many filters in a row is twice as fast as making them between reads
 
 
 class _Spool:
@@ -52,25 +53,28 @@ class ShardWriter:
         self.old = old
         folder = os.path.dirname(os.path.dirname(old.path))
         self._directory = Directory(old.directory.has_all_roles)
-        self._builder: FilterBuilder | None = None
+        self._cutter: BlockCutter | None = None
         self._kept: dict[int, int] = {}
+        """By each kept session's slot in the old shard, its slot in this one."""
         self._tables, self._table_places = _Spool(folder), bytearray()
         self._filters: dict[tuple[int, int], _Spool] = defaultdict(lambda: _Spool(folder))
         self._blocks: dict[tuple[int, int], bytearray] = defaultdict(bytearray)
+        self._waiting: list[tuple[int, int, bytes, int, int]] = []
+        self._waiting_bytes = 0
 
     def begin(self) -> Callable[[Iterable[Message]], Iterator[Message]]:
         """The session gets a slot at once, which stays nameless unless `add` follows."""
-        emit = partial(self._emit, self._new_slot(""))
-        self._builder = FilterBuilder(emit, all_roles=self._directory.has_all_roles)
-        return self._builder.tap
+        emit = partial(self._add_block, self._new_slot(""))
+        self._cutter = BlockCutter(emit, all_roles=self._directory.has_all_roles)
+        return self._cutter.tap
 
     def add(self, summary: Summary) -> None:
-        assert self._builder is not None
+        assert self._cutter is not None
         slot = len(self._directory.keys) - 1
         self._directory.keys[slot] = summary.key
         if summary.checkpoint:
             self._directory.checkpoints[summary.checkpoint] = slot
-        self._set_table(slot, self._builder.table if self._builder.is_seekable else b"")
+        self._set_table(slot, self._cutter.table if self._cutter.is_seekable else b"")
 
     def keep(self, summary: Summary) -> None:
         slot = self.old.slot_of(summary)
@@ -82,6 +86,7 @@ class ShardWriter:
         self._set_table(slot, self.old.table(old_slot) or b"")
 
     def commit(self) -> None:
+        self._filter_waiting()
         self._copy_kept_filters()
         directory = self._directory
         directory.tables = bytes(self._table_places)
@@ -101,7 +106,19 @@ class ShardWriter:
         TABLE.pack_into(self._table_places, slot * TABLE.size, self._tables.size, len(table), zlib.crc32(table))
         self._tables.write(table)
 
-    def _emit(self, slot: int, scope: int, width: int, row: bytes, first: int, last: int) -> None:
+    def _add_block(self, slot: int, scope: int, text: bytes, first: int, last: int) -> None:
+        self._waiting.append((slot, scope, text, first, last))
+        self._waiting_bytes += len(text)
+        if self._waiting_bytes > _MOST_WAITING_BYTES:
+            self._filter_waiting()
+
+    def _filter_waiting(self) -> None:
+        for slot, scope, text, first, last in self._waiting:
+            width = grams.width_for(scope, len(text))
+            self._add_filter(slot, scope, width, grams.filter_of(text, scope, width), first, last)
+        self._waiting, self._waiting_bytes = [], 0
+
+    def _add_filter(self, slot: int, scope: int, width: int, row: bytes, first: int, last: int) -> None:
         self._filters[scope, width].write(row)
         self._blocks[scope, width] += BLOCK.pack(slot, first, last)
 
@@ -114,7 +131,7 @@ class ShardWriter:
                 self.old.filters(region), BLOCK.iter_unpack(region.blocks), strict=True
             ):
                 if old_slot in self._kept:
-                    self._emit(self._kept[old_slot], region.scope, region.width, row, first, last)
+                    self._add_filter(self._kept[old_slot], region.scope, region.width, row, first, last)
 
     def _write_regions(self, file: BinaryIO, scope: int, width: int) -> None:
         stride, blocks = grams.row_bytes(scope, width), self._blocks[scope, width]

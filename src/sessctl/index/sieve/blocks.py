@@ -1,4 +1,4 @@
-"""Building the filters of one session as its messages go by."""
+"""Cutting one session's text into blocks as its messages go by, and noting where each message lies."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -8,11 +8,13 @@ from sessctl.index.sieve import grams
 from sessctl.index.sieve.shard import PLACE
 from sessctl.providers.model import Message
 
-Emit = Callable[[int, int, bytes, int, int], None]
-"""Takes a filter: its scope, width, bytes, and first and last message."""
+Emit = Callable[[int, bytes, int, int], None]
+"""Takes a block: its scope, its folded text, and the numbers of its first and last message."""
 
 
 class _Block:
+    """The texts of one scope that have come since its last block."""
+
     def __init__(self, scope: int, emit: Emit) -> None:
         self._scope, self._emit = scope, emit
         self.room = self._limit = grams.BLOCK_BYTES[scope]
@@ -20,24 +22,24 @@ class _Block:
         self._first = 1
 
     def flush(self, last: int) -> None:
+        """Much more text than a block holds is cut into several, which all name the same messages."""
         text = b"\n".join(self.texts)
         pieces = max(round(len(text) / self._limit), 1)
         step = len(text) // pieces + 1
         for start in range(0, len(text) or 1, step):
             piece = text[start : start + step + grams.OVERLAP_BYTES]
-            width = grams.width_for(self._scope, len(piece))
-            self._emit(self._scope, width, _filter_of(piece, self._scope, width), self._first, last)
+            self._emit(self._scope, piece, self._first, last)
         self.texts, self.room, self._first = [], self._limit, last + 1
 
 
-class FilterBuilder:
-    """The filters of one session, and the table of where its messages lie."""
-
+class BlockCutter:
     def __init__(self, emit: Emit, *, all_roles: bool) -> None:
         scopes = (grams.CONVERSATION, grams.OTHER) if all_roles else (grams.CONVERSATION,)
         self._blocks = {scope: _Block(scope, emit) for scope in scopes}
         self.table = bytearray()
+        """A `PLACE` for each message, whatever its role."""
         self.is_seekable = True
+        """Whether every message has a place. If not, the table is of no use."""
 
     def tap(self, messages: Iterable[Message]) -> Iterator[Message]:
         roles = {role: (code, self._blocks.get(grams.scope_of(role))) for code, role in enumerate(ROLES)}
@@ -60,17 +62,3 @@ class FilterBuilder:
             for block in self._blocks.values():
                 if block.texts:
                     block.flush(message.n)
-
-
-def _filter_of(text: bytes, scope: int, width: int) -> bytes:
-    import numpy as np  # slow to import, and erasing needs none
-
-    present = np.zeros(8 * grams.row_bytes(scope, width), np.uint16)  # numpy scatters single bytes more slowly
-    caseless = np.frombuffer(text + b"\0\0\0", np.uint8) | grams.CASE_BIT
-    # Four rows of whole words, each starting a byte later, are contiguous and so quick to copy.
-    quads = np.ndarray((4, len(text) // 4), "<u4", caseless, strides=(1, 4)).copy().ravel()
-    present[grams.quad_bit(quads, width).astype(np.intp)] = 1
-    if scope == grams.CONVERSATION and len(text) >= 3:
-        classes = np.frombuffer(text.translate(grams.LETTER_CLASSES), np.uint8).astype(np.uint16)
-        present[8 * width :][grams.triple_bit(classes[:-2], classes[1:-1], classes[2:], width).astype(np.intp)] = 1
-    return np.packbits(present == 0, bitorder="little").tobytes()
