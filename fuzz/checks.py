@@ -92,7 +92,8 @@ def _check_session(seed, index, session, summary):
 
 
 def _check_message(message):
-    msgspec.msgpack.decode(msgspec.msgpack.encode(message), type=Message)
+    typed = msgspec.structs.replace(message, input=None)  # any JSON may stand there
+    msgspec.msgpack.decode(msgspec.msgpack.encode(typed), type=Message)
     if message.time is not None:
         assert re.fullmatch(r"[\d-]{10}T[\d:.]+Z", message.time), "a time is not UTC text"
         assert 1970 <= datetime.fromisoformat(message.time).year < 9999, "a time is out of range"

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from support.clients import APP, ONE, START, Tables, commands, report
 
 SCHEMA = """
@@ -29,8 +30,9 @@ def test_each_listed_project_has_a_database(home):
     assert (session["title"], session["cwd"], commands(home, ONE)) == ("build it", APP, [("make", True)])
 
 
-def test_a_damaged_list_of_projects_keeps_their_sessions(home):
-    build(home).write_text('{"proj')
+@pytest.mark.parametrize("damaged", ['{"proj', '{"projects": [{"path": [1], "data_dir": "/data"}]}'])
+def test_a_damaged_list_of_projects_keeps_their_sessions(home, damaged):
+    build(home).write_text(damaged)
     assert home.ids() == [ONE]
     assert "projects.json" in report(home, "crush")["unreadable"][0]["reason"]
 

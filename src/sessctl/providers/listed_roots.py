@@ -17,7 +17,7 @@ def crush_projects(root: str) -> dict[str, str]:
 
 
 def crush_folders(root: str) -> list[str]:
-    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):  # the provider reports these
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):  # `Crush` reports it
         return sorted(crush_projects(root))
     return []
 
