@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Literal, Unpack
 from sessctl.base.console import Reporter
 from sessctl.base.errors import NotFoundError, SessctlError, reason_with_path
 from sessctl.base.roles import DEFAULT_ROLES, parse_roles
+from sessctl.index.data import Row
 from sessctl.index.index import Index, RefreshOptions, parse_row
 from sessctl.index.loader import IndexLoader
 from sessctl.index.session import Session
-from sessctl.index.storage import Row
 from sessctl.index.transcript import Transcript
 from sessctl.providers.model import Message
 from sessctl.selection.filters import FilterArguments, Filters, filters_from, narrows, session_test

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, NoReturn
 
+    from sessctl.cli.fastparse import Parsed
     from sessctl.index.prefetch import Prefetch
 
 _INTERRUPTED = 130
@@ -62,12 +63,7 @@ def _guarded(work: Callable[[], None], *, debug: bool) -> int:
 
 def _dispatch(arguments: list[str], afterwards: list[Callable[[], None]]) -> None:
     """`afterwards` gets what has to be done once the answer is out, however the command ends."""
-    parsed = parse_quickly(arguments)
-    if parsed is None:
-        from sessctl.cli.typer_app import parse
-
-        parsed = parse(arguments)
-    if not parsed:
+    if not (parsed := _parse(arguments)):
         return None
     name, values = parsed
     if name in _WITHOUT_HISTORY or (name == "__complete" and not values.get("parameter")):
@@ -82,6 +78,19 @@ def _dispatch(arguments: list[str], afterwards: list[Callable[[], None]]) -> Non
     if not options.copies_nothing():
         afterwards.append(lambda: catch_up(history))
     return command_module(name).run(options, history)  # type: ignore[no-any-return]
+
+
+def _parse(arguments: list[str]) -> Parsed | None:
+    """None if that was all there was to do, as for `--help`."""
+    if arguments[:1] == ["__complete"]:
+        from sessctl.cli.tab import completion_request
+
+        return "__complete", completion_request(arguments[1:])
+    if parsed := parse_quickly(arguments):
+        return parsed
+    from sessctl.cli.typer_app import parse
+
+    return parse(arguments)
 
 
 def _start_prefetch(name: str, values: dict[str, Any]) -> Prefetch | None:

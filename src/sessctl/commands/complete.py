@@ -20,7 +20,7 @@ _LONGEST_DESCRIPTION = 100
 
 
 class Options(Common):
-    """Filled in by `cli.fastparse`; this command has no Typer definition."""
+    """Filled in by `cli.tab`; this command has no Typer definition."""
 
     word: str = ""
     lead: str = ""

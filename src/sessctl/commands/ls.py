@@ -112,7 +112,7 @@ def _text(sessions: list[Session], options: Options, output: Output, is_table: b
     if options.quiet:
         return map(id_line, sessions)
     if (template := options.template) is not None:
-        from sessctl.views.sessions import check_template, fill_template
+        from sessctl.views.template import check_template, fill_template
 
         check_template(template)
         return (fill_template(template, session) for session in sessions)

@@ -20,8 +20,8 @@ from sessctl.index.archive_format.manifest import (
     read_manifest,
 )
 from sessctl.index.checkpoints import LARGE_BYTES
+from sessctl.index.data import CachedStore
 from sessctl.index.snapshot import FileScan, Store, checksum, scan_archive, scans_blobs
-from sessctl.index.storage import CachedStore
 from sessctl.index.summary import Extent, Summary
 from sessctl.providers.model import Source
 from sessctl.providers.registry import NOTES

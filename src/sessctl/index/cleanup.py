@@ -6,10 +6,11 @@ from contextlib import suppress
 
 from sessctl.base.files import remove, sweep_drafts
 from sessctl.index.checkpoints import Checkpoint
+from sessctl.index.data import IndexData
 from sessctl.index.sieve.shard import Shard
 from sessctl.index.snapshot import Snapshot
 from sessctl.index.sources import SourceState
-from sessctl.index.storage import SHARDS, IndexData, shard_of
+from sessctl.index.storage import SHARDS, shard_of
 from sessctl.index.summary import identity_of
 from sessctl.index.words import shard as words
 

@@ -9,9 +9,9 @@ from msgspec import Struct, field, json
 
 from sessctl.base.paths import with_tilde
 from sessctl.base.text import as_utf8
+from sessctl.index.data import IndexData
 from sessctl.index.session import Session
 from sessctl.index.snapshot import Snapshot
-from sessctl.index.storage import IndexData
 from sessctl.index.summary import Activity, Summary, unpack_activity, unpack_summary
 from sessctl.index.transcript import Transcript
 

@@ -6,10 +6,10 @@ from _thread import allocate_lock  # `threading.Lock` is this function, and its 
 from msgspec import structs
 
 from sessctl.base.console import Reporter
+from sessctl.index.data import IndexData
 from sessctl.index.index import Index, RefreshOptions
 from sessctl.index.prefetch import Prefetch
 from sessctl.index.snapshot import Snapshot
-from sessctl.index.storage import IndexData
 
 
 class IndexLoader:

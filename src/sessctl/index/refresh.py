@@ -11,13 +11,13 @@ from sessctl.base.text import plural
 from sessctl.base.times import to_seconds
 from sessctl.base.workers import run_jobs
 from sessctl.index import cleanup
+from sessctl.index.data import CachedStore, IndexData, SummaryCache, new_index_data
 from sessctl.index.index import Index, RefreshOptions, RefreshReport
 from sessctl.index.jobs import Job, read_jobs, shard_jobs
 from sessctl.index.rows import update_rows
 from sessctl.index.schedule import QUICK_BYTES, related_sources, sources_to_read
 from sessctl.index.snapshot import Snapshot
 from sessctl.index.sources import SourceState
-from sessctl.index.storage import CachedStore, IndexData, SummaryCache, new_index_data
 from sessctl.index.store_refresh import StoreRefresh
 from sessctl.index.summary import Summary
 from sessctl.marks.marks import Marks, MarksError, parse_marks
@@ -37,7 +37,7 @@ class Refresh:
             cleanup.erase_all(snapshot.cache_folder)
         self._snapshot, self._options, self._reporter = snapshot, options, reporter
         self._previous = previous or IndexData(SummaryCache())
-        self._previous.release_pages()
+        self._previous.release_pages()  # after each pass over the cache; this one was for its checksums
         self._report = RefreshReport()
         self._active_until = float("inf")
         """No source that is left unread was active after this."""

@@ -9,10 +9,10 @@ from msgspec import json
 
 from sessctl.base.folding import fold
 from sessctl.base.text import as_utf8, one_line
+from sessctl.index.data import CachedStore, IndexData, Row, RowInfo
 from sessctl.index.placement import Placement
 from sessctl.index.session import HIDDEN_KINDS, STATES, Session, Tokens, longer_id, short_id
 from sessctl.index.snapshot import Snapshot, Store
-from sessctl.index.storage import CachedStore, IndexData, Row, RowInfo
 from sessctl.index.summary import Summary
 from sessctl.marks.marks import Marks
 from sessctl.providers.model import Link

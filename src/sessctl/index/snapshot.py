@@ -47,14 +47,15 @@ class Store:
     """One agent's files under all of its roots, and its folder in the archive."""
 
     def __init__(self, agent: Agent, scan: tuple[Any, ...], cache_folder: str = "", archive: str = "") -> None:
-        """`scan` comes from `scan_store`."""
+        """`scan` comes from `scan_store`. It is a plain tuple, since a child process may have sent it."""
         self.agent, self.cache_folder = agent, cache_folder
-        self.looked_in: list[str] = scan[0]
-        self.roots: list[str] = scan[1]
+        looked_in, roots, live, files, archived = scan
+        self.looked_in: list[str] = looked_in
+        self.roots: list[str] = roots
         """Those of `looked_in` that exist."""
-        self.live: dict[str, tuple[str, float]] = scan[2]
+        self.live: dict[str, tuple[str, float]] = live
         """The sessions that are open, as `Agent.live_in` gives them."""
-        self.scan, self.archive_scan = FileScan(*scan[3]), FileScan(*scan[4])
+        self.scan, self.archive_scan = FileScan(*files), FileScan(*archived)
         self.archive_folder = f"{archive}/{agent.name}" if archive else ""
         self.files_hash = checksum((self.roots, self.scan.hash))
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from sessctl.base.paths import is_within
 from sessctl.base.text import as_utf8
+from sessctl.index.data import CachedStore
 from sessctl.index.snapshot import Store
-from sessctl.index.storage import CachedStore
 from sessctl.index.summary import Summary, revision_in, revision_of, unpack_summary
 from sessctl.providers.model import Source
 

@@ -1,250 +1,31 @@
-"""The index's two files: `index.jsonl`, a session a line, and `summaries`, from which its lines are made.
+"""What the cache's files have in common: a version, shards, and a checksum at the end.
 
-Every cache file has a checksum and is only ever replaced whole. So damage reads as absence, and no lock is needed.
+Each is only ever replaced whole. So damage reads as absence, and no lock is needed.
 """
 
 import mmap
 import struct
 import zlib
-from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from io import BytesIO
-from itertools import pairwise
-
-from msgspec import DecodeError, Raw, Struct, json, msgpack, structs
+from collections.abc import Iterable
 
 from sessctl.base.files import replacing
 from sessctl.base.version import __version__
-from sessctl.index.summary import Summary, pack_summaries, unpack_summary
-from sessctl.providers.model import Link
 
 CACHE_VERSION = 50
 """Raise it when a cache file's format, or what a reader makes of a transcript, changes between releases."""
 SHARDS = 24
-"""The summaries, the sieve and the word index spread their sessions alike, over this many parts.."""
+"""The summaries, the sieve and the word index spread their sessions alike, over this many parts."""
 TRAILER = struct.Struct("<IIQ")
 """Follows checksummed data: its CRC-32, the cache version and its length."""
 
-_MAKER = f"sessctl {__version__}"
-_FIRST_CRC = zlib.crc32(_MAKER.encode())
-_EMPTY_MAP, _EMPTY_LIST = Raw(b"\x80"), Raw(b"\x90")
-_decode_summaries = msgpack.Decoder(dict[str, Raw]).decode
-_MAP_START = struct.Struct(">BI")
+MAKER = f"sessctl {__version__}"
+_FIRST_CRC = zlib.crc32(MAKER.encode())
 
 Text = bytes | mmap.mmap
-Row = bytes | memoryview
-"""A session as a JSON object, without a newline."""
 
 
 def shard_of(revision_or_key: str) -> int:
     return int(revision_or_key[:8], 16) % SHARDS
-
-
-class Header(Struct, frozen=True):
-    """The first line of `index.jsonl`."""
-
-    version: int = CACHE_VERSION
-    by: str = _MAKER
-    sources: str = ""
-    """The fingerprint of the snapshot that the rows describe; empty if some source has yet to be read."""
-    crc: int = 0
-
-
-class RowInfo(Struct, array_like=True, order=True, gc=False):
-    """What sorting and searching need of a row, without parsing it. The index has the greatest first."""
-
-    updated: str
-    id: str
-    provider: str
-    short: str
-    """Before it is made longer to tell it from another session's."""
-    key: str
-    """`Summary.key`."""
-    title_text: str
-    """The title and the directory, folded for search."""
-    parent: str | None
-    """For a subagent, the id of the session that it works for."""
-    is_hidden: bool
-    """It is of one of the `HIDDEN_KINDS`."""
-
-
-class CachedStore(Struct, dict=True):
-    """All that is known of one agent's sessions. The packed fields are decoded when they are first used."""
-
-    files_hash: str = ""
-    """`Store.files_hash` when it was last read whole; empty while something in it has to be read."""
-    context_hash: str = ""
-    live: dict[str, tuple[str, float]] = {}
-    faults: dict[str, str] = {}
-    """By path, why it could not be read."""
-    archive_faults: dict[str, str] = {}
-    """By the name of its folder, why an archived session cannot be used."""
-    stale_archives: dict[str, int] = {}
-    """By id, the size of each session whose copy in the archive is missing or behind."""
-    checkpoints: dict[str, str] = {}
-    """By the identity of its source, the id of each checkpoint."""
-    has_skimmed: bool = False
-    packed_summaries: dict[int, memoryview] = {}
-    """By shard, so that finding or changing one summary costs a small part of them."""
-    damaged: set[str] = set()
-    """The keys of those with a problem or with skipped lines, which spares `scan` from unpacking the others."""
-    packed_listed: Raw = _EMPTY_MAP
-    packed_links: Raw = _EMPTY_MAP
-    packed_archive: Raw = _EMPTY_MAP
-    packed_comparisons: Raw = _EMPTY_MAP
-
-    @cached_property
-    def summaries(self) -> dict[str, Raw]:
-        """By key, that of every source, listed or not."""
-        found: dict[str, Raw] = {}
-        for number in self.packed_summaries:
-            found |= self._shard(number)
-        return found
-
-    @cached_property
-    def _opened_shards(self) -> dict[int, dict[str, Raw]]:
-        return {}
-
-    @cached_property
-    def listed(self) -> dict[str, str]:
-        """By session id, the key of the summary that its row was made from."""
-        return msgpack.decode(self.packed_listed, type=dict[str, str])
-
-    @cached_property
-    def links(self) -> dict[str, Link]:
-        return msgpack.decode(self.packed_links, type=dict[str, Link])
-
-    def summary(self, id: str) -> Summary:
-        return unpack_summary(self._shard(shard_of(key := self.listed[id]))[key])
-
-    def has_summary(self, key: str) -> bool:
-        try:
-            return key in self._shard(shard_of(key))
-        except (ValueError, KeyError):  # it is no key at all, or that shard has nothing
-            return False
-
-    def repacked(self, summaries: Sequence[Summary], changed: set[str]) -> dict[int, memoryview]:
-        """`packed_summaries` for exactly these. `changed` has the keys that are new, were read again, or are gone."""
-        shards: dict[int, dict[str, Summary | Raw]] = {number: {} for number in sorted(map(shard_of, changed))}
-        for summary in summaries if shards else ():
-            if (shard := shards.get(shard_of(key := summary.key))) is not None:
-                shard[key] = summary if key in changed else self.summaries[key]
-        return self.packed_summaries | {number: memoryview(pack_summaries(shard)) for number, shard in shards.items()}
-
-    def _shard(self, number: int) -> dict[str, Raw]:
-        if number not in self._opened_shards:
-            self._opened_shards[number] = _decode_summaries(self.packed_summaries[number])
-        return self._opened_shards[number]
-
-
-class SummaryCache(Struct):
-    """The file `summaries`."""
-
-    header: Header = Header()
-    """That of the `index.jsonl` which was written with it."""
-    stores: dict[str, CachedStore] = {}
-    marks_fault: str | None = None
-    packed_row_infos: Raw = _EMPTY_LIST
-    row_starts: bytes = b""
-    """Where each row begins, and where the last ends, as 8-byte numbers."""
-    hidden_rows: set[int] = set()
-    """As in their `RowInfo`, which a plain `ls` has no other reason to decode."""
-
-
-class IndexData:
-    """The content of both files, as it was read from them or is about to be written."""
-
-    def __init__(self, cache: SummaryCache, body: bytes = b"") -> None:
-        self.cache, self.is_saved = cache, False
-        self._text: Text = body
-        self._start = 0
-        """The rows are the lines of the text from here on."""
-        self._files: list[Text] = []
-
-    @classmethod
-    def load(cls, folder: str) -> "IndexData | None":
-        """None without usable summaries. If they do not fit `index.jsonl`, the rows are left to be made anew."""
-        packed = mapped(f"{folder}/summaries")
-        try:
-            cache = msgpack.decode(verified(memoryview(packed)) or b"", type=SummaryCache)
-        except DecodeError:
-            return None
-        text, first = mapped(f"{folder}/index.jsonl"), json.encode(cache.header) + b"\n"
-        if text[: len(first)] != first or zlib.crc32(memoryview(text)[len(first) :]) != cache.header.crc:
-            for store in cache.stores.values():
-                store.context_hash = ""
-            return cls(SummaryCache(stores=cache.stores))
-        data = cls(cache)
-        data.is_saved, data._text, data._start, data._files = True, text, len(first), [packed, text]
-        return data
-
-    def release_pages(self) -> None:
-        """Give back the memory that reading through the mapped files took. They stay readable."""
-        for file in self._files:
-            if isinstance(file, mmap.mmap):
-                file.madvise(mmap.MADV_DONTNEED)
-
-    @property
-    def body(self) -> memoryview:
-        return memoryview(self._text)[self._start :]
-
-    def rows(self, *, with_hidden: bool = True) -> Iterator[memoryview]:
-        """Newest first. Nothing is copied."""
-        body, left_out = self.body, () if with_hidden else self.cache.hidden_rows
-        spans = enumerate(pairwise(memoryview(self.cache.row_starts).cast("Q")))
-        return (body[start : end - 1] for number, (start, end) in spans if number not in left_out)
-
-    def row(self, number: int) -> memoryview:
-        start, end = struct.unpack_from("2Q", self.cache.row_starts, 8 * number)
-        return self.body[start : end - 1]
-
-    @cached_property
-    def row_infos(self) -> list[RowInfo]:
-        return msgpack.decode(self.cache.packed_row_infos, type=list[RowInfo])
-
-    def rows_with(self, needle: bytes) -> Iterator[bytes]:
-        """The rows that hold these bytes. The rest of the text is neither split nor copied."""
-        text, end = self._text, self._start
-        while (found := text.find(needle, end)) >= 0:
-            start, end = text.rfind(b"\n", 0, found) + 1, text.find(b"\n", found)
-            yield text[start:end]
-
-    def save(self, folder: str) -> None:
-        _write_pieces(f"{folder}/summaries", _msgpack_pieces(self.cache))
-        with replacing(f"{folder}/index.jsonl") as file:
-            file.writelines((json.encode(self.cache.header), b"\n", self.body))
-        self.is_saved = True
-
-
-def new_index_data(
-    fingerprint: str, stores: dict[str, CachedStore], marks_fault: str | None, rows: Iterable[tuple[RowInfo, Row]]
-) -> IndexData:
-    text, infos, starts = BytesIO(), [], array("Q", [0])
-    for info, row in rows:
-        text.writelines((row, b"\n"))
-        infos.append(info)
-        starts.append(text.tell())
-    body = text.getvalue()
-    header = Header(sources=fingerprint, crc=zlib.crc32(body))
-    hidden = {number for number, info in enumerate(infos) if info.is_hidden}
-    cache = SummaryCache(header, stores, marks_fault, Raw(msgpack.encode(infos)), starts.tobytes(), hidden)
-    data = IndexData(cache, body)
-    data.row_infos = infos
-    return data
-
-
-def _msgpack_pieces(value: object) -> Iterator[bytes | memoryview]:
-    """The same as `msgpack.encode(value)` once they are joined, which would hold the whole cache a second time."""
-    if isinstance(value, SummaryCache | CachedStore):
-        value = structs.asdict(value)
-    if isinstance(value, dict):
-        yield _MAP_START.pack(0xDF, len(value))
-        for key, item in value.items():
-            yield msgpack.encode(key)
-            yield from _msgpack_pieces(item)
-    else:
-        yield memoryview(value) if isinstance(value, Raw) else msgpack.encode(value)
 
 
 def trailer_of(data: bytes | memoryview) -> bytes:
@@ -265,10 +46,11 @@ def read_checksummed(path: str) -> memoryview | None:
 
 
 def write_checksummed(path: str, data: bytes) -> None:
-    _write_pieces(path, [data])
+    write_in_pieces(path, [data])
 
 
-def _write_pieces(path: str, pieces: Iterable[bytes | memoryview]) -> None:
+def write_in_pieces(path: str, pieces: Iterable[bytes | memoryview]) -> None:
+    """The same for data that is too large to join."""
     crc = _FIRST_CRC
     with replacing(path) as file:
         for piece in pieces:

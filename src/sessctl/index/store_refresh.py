@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from msgspec import Raw, msgpack, structs
 
 from sessctl.base.text import as_utf8
+from sessctl.index.data import CachedStore
 from sessctl.index.snapshot import Store
 from sessctl.index.sources import SourceState, by_source, find_originals, provider_failure, source_state
-from sessctl.index.storage import CachedStore
 from sessctl.index.summary import Summary, identity_of
 from sessctl.index.summary_builder import as_title
 from sessctl.providers.model import Link
@@ -25,7 +25,9 @@ class StoreRefresh:
 
     def __init__(self, store: Store, before: CachedStore, context_hash: str, *, check_archive: bool) -> None:
         self.store, self.before, self._context_hash = store, before, context_hash
-        self._cached = by_source(before)
+        cached = by_source(before)
+        self._cached_copies = {key: group for key, group in cached.items() if store.is_archived(group[0].source)}
+        """Those of the archive. An original's summaries are held by its state alone, so new ones free the old."""
         self._has_same_files = before.files_hash == store.files_hash
         self._is_unfinished = False
         """Something has to be tried again, even if no file changes."""
@@ -34,13 +36,13 @@ class StoreRefresh:
             self._faults = dict(before.faults)
             self.originals = [
                 SourceState(store, group[0].source, group, [])
-                for group in self._cached.values()
-                if not store.is_archived(group[0].source)
+                for key, group in cached.items()
+                if key not in self._cached_copies
             ]
             self.originals.sort(key=lambda state: store.root_order(state.source))
         else:
             self._faults = dict(store.scan.unreadable_dirs)
-            self.originals, self._is_unfinished = find_originals(store, self._cached, self._faults)
+            self.originals, self._is_unfinished = find_originals(store, cached, self._faults)
         self._archive, self._archive_faults = self._read_archive(thorough=check_archive)
         self._archive_states: dict[str, SourceState] = {}
         self._comparisons: dict[str, Comparison] = {}
@@ -59,7 +61,7 @@ class StoreRefresh:
         originals = _by_id(self.originals)
         unread = {state.source.id for state in self.originals if state.summaries is None}
         new = {
-            source.path: source_state(self.store, source, self._cached)
+            source.path: source_state(self.store, source, self._cached_copies)
             for session in self._archive.values()
             if (session.within or session.id) not in unread
             for source in session.sources(self.store, originals.get(session.id, []))

@@ -5,9 +5,9 @@ from itertools import islice
 
 from msgspec import json
 
+from sessctl.index.data import Row
 from sessctl.index.index import Index, RefreshOptions, parse_row
 from sessctl.index.loader import IndexLoader
-from sessctl.index.storage import Row
 from sessctl.selection.filters import Filters, hides, narrows, session_test, with_words
 
 FIRST_BUDGET_BYTES = 96 << 20

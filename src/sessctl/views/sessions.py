@@ -1,18 +1,13 @@
-"""Lists of sessions: a table for terminals, lines for pipes, and `ls --template`."""
+"""Lists of sessions: a table for terminals, and lines for pipes."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
 
-from msgspec import structs
-
-from sessctl.base.errors import SessctlError
 from sessctl.base.paths import with_tilde
 from sessctl.base.text import one_line
-from sessctl.index.session import Session, Tokens
+from sessctl.index.session import Session
 from sessctl.views.format import (
     BLUE,
     BOLD,
@@ -30,9 +25,6 @@ from sessctl.views.format import (
     relative_time,
     width_of,
 )
-
-if TYPE_CHECKING:
-    from sessctl.index.session import Session
 
 _HEADINGS = ("ID", "AGENT", "ACTIVE", "DIRECTORY", "BRANCH", "ROOT", "TITLE")
 _WIDTH_FOR_BRANCHES = 100
@@ -128,39 +120,3 @@ def table(sessions: list[Session], width: int, paint: Painter) -> Iterator[str]:
         time_colour, title_colour = live_state(session)[1] if session.live else DIM, BOLD if session.name else ""
         title = marked_title(session, paint, title_width, title_colour)
         yield line(row, (YELLOW, agent_colour(row[1]), time_colour, BLUE, CYAN, MAGENTA), title)
-
-
-_FIELDS = [*Session.__annotations__, *(f"tokens.{name}" for name in Tokens.__annotations__)]
-_PIECE = r"\{\{|\}\}|\\[tn\\]|\{([^{}:]*)(?::([^{}]*))?\}"
-_ESCAPES = {"{{": "{", "}}": "}", r"\t": "\t", r"\n": "\n", "\\\\": "\\"}
-
-
-def check_template(template: str) -> None:
-    for piece in re.finditer(_PIECE, template):
-        if piece[1] is not None and piece[1] not in _FIELDS:
-            raise SessctlError(f"a template has no field {{{piece[1]}}}; choose from {', '.join(_FIELDS)}")
-
-
-def fill_template(template: str, session: Session) -> str:
-    def replacement(piece: re.Match[str]) -> str:
-        if piece[1] is None:
-            return _ESCAPES[piece[0]]
-        value: Any = session
-        for key in piece[1].split("."):
-            value = value and getattr(value, key)
-        try:
-            return format(value if type(value) is int else _as_text(piece[1], value), piece[2] or "")
-        except ValueError as error:
-            if value is None:
-                return ""
-            raise SessctlError(f"{piece[0]} in the template: {error}") from error
-
-    return re.sub(_PIECE, replacement, template)
-
-
-def _as_text(field: str, value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, list):
-        return one_line((" " if field == "resume" else ",").join(value))
-    return str(sum(structs.astuple(value))) if isinstance(value, Tokens) else one_line(value or "")

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from msgspec import Raw
 
+from sessctl.index.data import CachedStore
 from sessctl.index.snapshot import Store
-from sessctl.index.storage import CachedStore
 from sessctl.index.summary import Summary, unpack_summary
 
 _SAMPLED_SESSIONS = 20
