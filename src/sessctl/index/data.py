@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from io import BytesIO
 from itertools import pairwise
+from typing import BinaryIO
 
 from msgspec import DecodeError, Raw, Struct, json, msgpack, structs
 
@@ -31,7 +32,6 @@ class Header(Struct, frozen=True):
     by: str = MAKER
     sources: str = ""
     """The fingerprint of the snapshot that the rows describe; empty if some source has yet to be read."""
-    crc: int = 0
 
 
 class RowInfo(Struct, array_like=True, order=True, gc=False):
@@ -129,6 +129,7 @@ class SummaryCache(Struct):
     stores: dict[str, CachedStore] = {}
     marks_fault: str | None = None
     packed_row_infos: Raw = _EMPTY_LIST
+    rows_crc: int = 0
     row_starts: bytes = b""
     """Where each row begins, and where the last ends, as 8-byte numbers."""
     hidden_rows: set[int] = set()
@@ -136,35 +137,20 @@ class SummaryCache(Struct):
 
 
 class IndexData:
-    """The content of both files, as it was read from them or is about to be written."""
+    """The content of both files, mapped from them or only in memory."""
 
-    def __init__(self, cache: SummaryCache, body: bytes = b"") -> None:
-        self.cache, self.is_saved = cache, False
-        self._text: Text = body
-        self._start = 0
-        """The rows are the lines of the text from here on."""
-        self._files: list[Text] = []
+    def __init__(self, cache: SummaryCache, text: Text = b"", summaries_file: Text = b"") -> None:
+        """`text` is the content of `index.jsonl`. `summaries_file` is what the cache was decoded from, if anything."""
+        self.cache, self._text, self._summaries_file = cache, text, summaries_file
+        self._start = text.find(b"\n") + 1
 
-    @classmethod
-    def load(cls, folder: str) -> "IndexData | None":
-        """None without usable summaries. If they do not fit `index.jsonl`, the rows are left to be made anew."""
-        packed = mapped(f"{folder}/summaries")
-        try:
-            cache = msgpack.decode(verified(memoryview(packed)) or b"", type=SummaryCache)
-        except DecodeError:
-            return None
-        text, first = mapped(f"{folder}/index.jsonl"), json.encode(cache.header) + b"\n"
-        if text[: len(first)] != first or zlib.crc32(memoryview(text)[len(first) :]) != cache.header.crc:
-            for store in cache.stores.values():
-                store.context_hash = ""
-            return cls(SummaryCache(stores=cache.stores))
-        data = cls(cache)
-        data.is_saved, data._text, data._start, data._files = True, text, len(first), [packed, text]
-        return data
+    @property
+    def is_saved(self) -> bool:
+        return isinstance(self._text, mmap.mmap)
 
     def release_pages(self) -> None:
         """Give back the memory that reading through the mapped files took. They stay readable."""
-        for file in self._files:
+        for file in self._text, self._summaries_file:
             if isinstance(file, mmap.mmap):
                 file.madvise(mmap.MADV_DONTNEED)
 
@@ -193,28 +179,52 @@ class IndexData:
             start, end = text.rfind(b"\n", 0, found) + 1, text.find(b"\n", found)
             yield text[start:end]
 
-    def save(self, folder: str) -> None:
-        write_in_pieces(f"{folder}/summaries", _msgpack_pieces(self.cache))
-        with replacing(f"{folder}/index.jsonl") as file:
-            file.writelines((json.encode(self.cache.header), b"\n", self.body))
-        self.is_saved = True
+
+def load_index_data(folder: str) -> IndexData | None:
+    """None if there are no usable summaries. If they do not fit `index.jsonl`, the rows are left to be made anew."""
+    packed = mapped(f"{folder}/summaries")
+    try:
+        cache = msgpack.decode(verified(memoryview(packed)) or b"", type=SummaryCache)
+    except DecodeError:
+        return None
+    text, first = mapped(f"{folder}/index.jsonl"), _first_line(cache.header)
+    if text[: len(first)] == first and zlib.crc32(memoryview(text)[len(first) :]) == cache.rows_crc:
+        return IndexData(cache, text, packed)
+    for store in cache.stores.values():
+        store.context_hash = ""
+    return IndexData(SummaryCache(stores=cache.stores), summaries_file=packed)
 
 
-def new_index_data(
-    fingerprint: str, stores: dict[str, CachedStore], marks_fault: str | None, rows: Iterable[tuple[RowInfo, Row]]
-) -> IndexData:
-    text, infos, starts = BytesIO(), [], array("Q", [0])
+def saved_index_data(folder: str, cache: SummaryCache, rows: Iterable[tuple[RowInfo, Row]]) -> IndexData:
+    """Replace both files. The rows go straight to theirs, and what `cache` says of rows is filled in."""
+    with replacing(f"{folder}/index.jsonl") as file:
+        _write_rows(file, cache, rows)
+        write_in_pieces(f"{folder}/summaries", _msgpack_pieces(cache))
+        file.flush()
+        with open(file.name, "rb") as written:  # before it is published, when another process may replace it
+            return IndexData(cache, mmap.mmap(written.fileno(), 0, access=mmap.ACCESS_READ))
+
+
+def unsaved_index_data(cache: SummaryCache, rows: Iterable[tuple[RowInfo, Row]]) -> IndexData:
+    text = BytesIO()
+    _write_rows(text, cache, rows)
+    return IndexData(cache, text.getvalue())
+
+
+def _write_rows(file: BinaryIO, cache: SummaryCache, rows: Iterable[tuple[RowInfo, Row]]) -> None:
+    file.write(_first_line(cache.header))
+    infos, starts, crc = [], array("Q", [0]), 0
     for info, row in rows:
-        text.writelines((row, b"\n"))
+        line = b"".join((row, b"\n"))
         infos.append(info)
-        starts.append(text.tell())
-    body = text.getvalue()
-    header = Header(sources=fingerprint, crc=zlib.crc32(body))
-    hidden = {number for number, info in enumerate(infos) if info.is_hidden}
-    cache = SummaryCache(header, stores, marks_fault, Raw(msgpack.encode(infos)), starts.tobytes(), hidden)
-    data = IndexData(cache, body)
-    data.row_infos = infos
-    return data
+        starts.append(starts[-1] + file.write(line))
+        crc = zlib.crc32(line, crc)
+    cache.packed_row_infos, cache.row_starts, cache.rows_crc = Raw(msgpack.encode(infos)), starts.tobytes(), crc
+    cache.hidden_rows = {number for number, info in enumerate(infos) if info.is_hidden}
+
+
+def _first_line(header: Header) -> bytes:
+    return json.encode(header) + b"\n"
 
 
 def _msgpack_pieces(value: object) -> Iterator[bytes | memoryview]:

@@ -6,7 +6,7 @@ from _thread import allocate_lock  # `threading.Lock` is this function, and its 
 from msgspec import structs
 
 from sessctl.base.console import Reporter
-from sessctl.index.data import IndexData
+from sessctl.index.data import IndexData, load_index_data
 from sessctl.index.index import Index, RefreshOptions
 from sessctl.index.prefetch import Prefetch
 from sessctl.index.snapshot import Snapshot
@@ -47,7 +47,7 @@ class IndexLoader:
         prefetch, self._prefetch = self._prefetch, None
         if not (prefetch and (folder := prefetch.cache_folder())):
             return None
-        saved = IndexData.load(folder)
+        saved = load_index_data(folder)
         return Snapshot(prefetch.result()), saved
 
     def _present(self) -> tuple[Snapshot, IndexData | None]:
@@ -60,7 +60,7 @@ class IndexLoader:
         kept = latest.data if latest and latest.snapshot.cache_folder == snapshot.cache_folder else None
         if kept and _is_current(kept, snapshot):
             return kept
-        candidates = filter(None, (kept, IndexData.load(snapshot.cache_folder)))
+        candidates = filter(None, (kept, load_index_data(snapshot.cache_folder)))
         return max(candidates, key=lambda data: (_is_current(data, snapshot), _source_count(data)), default=None)
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import TypeVar
 
 from sessctl.base.console import Reporter
@@ -11,7 +12,7 @@ from sessctl.base.text import plural
 from sessctl.base.times import to_seconds
 from sessctl.base.workers import run_jobs
 from sessctl.index import cleanup
-from sessctl.index.data import CachedStore, IndexData, SummaryCache, new_index_data
+from sessctl.index.data import CachedStore, Header, IndexData, SummaryCache, saved_index_data, unsaved_index_data
 from sessctl.index.index import Index, RefreshOptions, RefreshReport
 from sessctl.index.jobs import Job, read_jobs, shard_jobs
 from sessctl.index.rows import update_rows
@@ -130,16 +131,16 @@ class Refresh:
         still_written = self._read_now() if can_wait else []
         self._stores.clear()  # their unpacked summaries make room for the rows
         fingerprint = snapshot.fingerprint if all(store.files_hash for store in stores.values()) else ""
-        if fingerprint and fingerprint == previous.cache.header.sources and stores == previous.cache.stores:
+        cache = SummaryCache(Header(sources=fingerprint), stores, marks_fault)
+        is_same = (cache.header, stores) == (previous.cache.header, previous.cache.stores)
+        if fingerprint and is_same and previous.is_saved:
             data = previous
         else:
-            rows = update_rows(previous, changed, snapshot, stores, marks)
-            data = new_index_data(fingerprint, stores, marks_fault, rows)
-            previous.release_pages()
+            data = self._with_rows(cache, changed, marks, save=self._options.save and not can_wait)
         if self._options.save and can_wait:
             cleanup.erase_outdated(snapshot, data, still_written)
         elif self._options.save:
-            self._save(data)
+            cleanup.erase_strays(snapshot, data)
         return Index(snapshot, data, self._report)
 
     def _finish_stores(self, marks: dict[str, Marks]) -> tuple[dict[str, CachedStore], set[tuple[str, str]]]:
@@ -174,13 +175,16 @@ class Refresh:
         ids = cached.listed.keys() if self._options.check_all else changed | store.before.stale_archives.keys()
         return stale_archives(store.store, cached, ids, is_wanted)
 
-    def _save(self, data: IndexData) -> None:
-        try:
-            if not data.is_saved:
-                data.save(self._snapshot.cache_folder)
-        except OSError as error:
-            self._report.save_error = reason(error)
-        cleanup.erase_strays(self._snapshot, data)
+    def _with_rows(
+        self, cache: SummaryCache, changed: set[tuple[str, str]], marks: dict[str, Marks], *, save: bool
+    ) -> IndexData:
+        rows = partial(update_rows, self._previous, changed, self._snapshot, cache.stores, marks)
+        if save:
+            try:
+                return saved_index_data(self._snapshot.cache_folder, cache, rows())
+            except OSError as error:
+                self._report.save_error = reason(error)
+        return unsaved_index_data(cache, rows())
 
     def _can_wait(self, stores: dict[str, CachedStore]) -> bool:
         """A small session that is still being written is sooner read again than the whole cache is saved.

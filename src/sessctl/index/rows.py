@@ -36,6 +36,7 @@ def update_rows(
     changed = changed | {copy for copy, original in originals.items() if original in ids}
     shorts = {short_id(id) for _, id in changed}
     remade = changed | {(info.provider, info.id) for info in previous.row_infos if info.short in shorts}
+    previous.release_pages()
     kept = (pair for pair in zip(previous.row_infos, previous.rows(), strict=True) if pair[0].short not in shorts)
     duplicates = {copy for copy, original in originals.items() if any(original in s.listed for s in stores.values())}
     builders = {name: _RowBuilder(snapshot, store, stores[name], marks) for name, store in snapshot.stores.items()}
@@ -43,7 +44,8 @@ def update_rows(
         builders[name].row(id, is_short_taken=is_short_taken, is_duplicate=(name, id) in duplicates)
         for name, id, is_short_taken in _newest_first(remade, stores)
     )
-    return heapq.merge(kept, made, key=itemgetter(0), reverse=True)
+    yield from heapq.merge(kept, made, key=itemgetter(0), reverse=True)
+    previous.release_pages()
 
 
 def _newest_first(sessions: Iterable[tuple[str, str]], stores: dict[str, CachedStore]) -> list[tuple[str, str, bool]]:

@@ -57,13 +57,13 @@ def by_source(cached: CachedStore) -> SummariesBySource:
         summary = unpack_summary(packed)
         if not summary.copies:
             summary.key, source = key, summary.source
-            _share_strings(summary)
+            share_strings(summary)
             group = grouped.setdefault((source.path, source.id), [])
             group.insert(len(group) if source.part else 0, summary)
     return grouped
 
 
-def _share_strings(summary: Summary) -> None:
+def share_strings(summary: Summary) -> None:
     """A refresh holds all of a store's summaries at once, and these strings are a fifth of their memory."""
     summary.provider, summary.kind, summary.status = (
         intern(summary.provider),

@@ -10,7 +10,7 @@ from msgspec import Raw, msgpack, structs
 from sessctl.base.text import as_utf8
 from sessctl.index.data import CachedStore
 from sessctl.index.snapshot import Store
-from sessctl.index.sources import SourceState, by_source, find_originals, provider_failure, source_state
+from sessctl.index.sources import SourceState, by_source, find_originals, provider_failure, share_strings, source_state
 from sessctl.index.summary import Summary, identity_of
 from sessctl.index.summary_builder import as_title
 from sessctl.providers.model import Link
@@ -79,6 +79,7 @@ class StoreRefresh:
             own, source = outcome[0], state.source
             if (own.id, own.source) == (source.id, source):  # a worker sends back copies, which need not be held too
                 own.id, own.source = source.id, source
+            share_strings(own)
             state.summaries = outcome
             self.read_now.append(state)
 
@@ -103,40 +104,56 @@ class StoreRefresh:
 
     def finish(self) -> tuple[CachedStore, set[str]]:
         """What to cache, and the ids of the sessions whose rows have to be made anew."""
-        states, before = self.states, self.before
-        unread = [state for state in states if state.summaries is None]
-        copies = _by_id(states)
-        listed = {id: group[0] if len(group) == 1 else self._combined(group) for id, group in copies.items()}
-        summaries = [summary for group in copies.values() for summary in group]
-        summaries += [summary for state in unread for summary in state.kept_while_unread]
-        summaries += [summary for summary in listed.values() if summary.copies]
+        before, unread = self.before, [state for state in self.states if state.summaries is None]
+        summaries, listed = self._summaries_and_listed(unread)
         read_now = {summary.key for state in self.read_now for summary in state.summaries or ()}
         links = before.links if self._has_same_files and not read_now else self._links()
-        known = listed.keys() | {state.source.id for state in unread}
-        links = {id: link for id, link in links.items() if id in known}  # an agent's list may name deleted sessions
-        keys = {id: summary.key for id, summary in listed.items()}
-        new = read_now | {s.key for s in summaries if s.copies or s.key not in before.summaries}
+        unread_ids = {state.source.id for state in unread}
+        # An agent's list may name deleted sessions.
+        links = {id: link for id, link in links.items() if id in listed or id in unread_ids}
+        packed_listed = Raw(msgpack.encode(listed, order="sorted"))  # so that the same sessions give the same bytes
+        earlier = listed if packed_listed == before.packed_listed else before.listed
+        changed = self._changed_ids(earlier, listed, links, read_now)
+        new = read_now.union(s.key for s in summaries if s.copies or s.key not in before.summaries)
         self._gone = before.summaries.keys() - (summary.key for summary in summaries)
         after = CachedStore(
             files_hash="" if unread or self._is_unfinished else self.store.files_hash,
             context_hash=self._context_hash,
             live=self.store.live,
             faults={as_utf8(path): as_utf8(why) for path, why in self._faults.items()},
+            archive_faults={as_utf8(name): as_utf8(why) for name, why in self._archive_faults.items()},
             checkpoints={identity_of(summary.key): summary.checkpoint for summary in summaries if summary.checkpoint},
             has_skimmed=any(summary.is_skimmed for summary in summaries),
-            packed_summaries=before.repacked(summaries, new | self._gone),
             damaged={s.key for s in summaries if (_is_damaged(s) if s.key in new else s.key in before.damaged)},
-            packed_listed=before.packed_listed if keys == before.listed else _pack(keys),
+            packed_summaries=before.repacked(summaries, new | self._gone),
+            packed_listed=packed_listed,
             packed_links=_pack(links),
             packed_archive=_pack(self._archive),
             packed_comparisons=_pack(self._comparisons),
-            archive_faults={as_utf8(name): as_utf8(why) for name, why in self._archive_faults.items()},
         )
+        return after, changed
+
+    def _summaries_and_listed(self, unread: list[SourceState]) -> tuple[list[Summary], dict[str, str]]:
+        """All that are to be cached, and by session id the key of the one to list."""
+        copies = _by_id(self.states)
+        listed = {id: group[0] if len(group) == 1 else self._combined(group) for id, group in copies.items()}
+        summaries = [summary for group in copies.values() for summary in group]
+        summaries += [summary for state in unread for summary in state.kept_while_unread]
+        summaries += [summary for summary in listed.values() if summary.copies]
+        return summaries, {id: summary.key for id, summary in listed.items()}
+
+    def _changed_ids(
+        self, earlier: dict[str, str], listed: dict[str, str], links: dict[str, Link], read_now: set[str]
+    ) -> set[str]:
+        """`earlier` is what was listed before."""
+        before = self.before
         if self.has_new_context:
-            return after, keys.keys() | before.listed.keys()
-        changed = {id for id, _ in keys.items() ^ before.listed.items() | before.live.items() ^ after.live.items()}
-        changed |= {id for id, key in keys.items() if key in read_now}
-        return after, changed | {id for id in links | before.links if links.get(id) != before.links.get(id)}
+            return listed.keys() | earlier.keys()
+        changed = {id for id, key in listed.items() if key in read_now or key != earlier.get(id)}
+        changed.update(id for id in earlier if id not in listed)
+        changed.update(id for id, _ in before.live.items() ^ self.store.live.items())
+        changed.update(id for id in links | before.links if links.get(id) != before.links.get(id))
+        return changed
 
     def has_lost_text(self, after: CachedStore) -> bool:
         """Whether a title, path or name that was cached has left the store."""
