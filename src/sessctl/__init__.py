@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from sessctl.history import History
     from sessctl.index.session import Session, Tokens
     from sessctl.providers.model import Edit, Message
-    from sessctl.search.hits import BlameResult, Match, SearchResult
+    from sessctl.search.matches import BlameResult, Match, SearchResult
 
 
 __all__ = [
@@ -24,13 +24,13 @@ __all__ = [
 ]
 
 _MODULES = {
-    "BlameResult": "search.hits",
+    "BlameResult": "search.matches",
     "Edit": "providers.model",
     "History": "history",
-    "Match": "search.hits",
+    "Match": "search.matches",
     "Message": "providers.model",
     "NotFoundError": "base.errors",
-    "SearchResult": "search.hits",
+    "SearchResult": "search.matches",
     "SessctlError": "base.errors",
     "Session": "index.session",
     "Tokens": "index.session",

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from sessctl.index.prefetch import Prefetch
     from sessctl.search.blame import Blame
     from sessctl.search.engine import Search
-    from sessctl.search.hits import BlameResult, Query, Result, SearchResult, Timeout
+    from sessctl.search.hits import Query, Result, Timeout
+    from sessctl.search.matches import BlameResult, SearchResult
     from sessctl.search.ranked.finder import Finder, Ranking
 
 Order = Literal["recent", "oldest", "dir", "size"]
@@ -84,7 +85,8 @@ class History:
         **filters: Unpack[FilterArguments],
     ) -> list[SearchResult]:
         """What `sessctl grep` finds: the sessions that hold every term, newest first, each with its matches."""
-        from sessctl.search.hits import Query, search_result
+        from sessctl.search.hits import Query
+        from sessctl.search.matches import search_result
         from sessctl.search.terms import Term
 
         if not terms:
@@ -101,7 +103,7 @@ class History:
 
     def search(self, *words: str, limit: int | None = 10, **filters: Unpack[FilterArguments]) -> list[SearchResult]:
         """What `sessctl search` finds: the sessions most likely meant, best first, each with its best passage."""
-        from sessctl.search.hits import search_result
+        from sessctl.search.matches import search_result
 
         with plain_errors():
             finder, ranking = self.ranking(" ".join(words), filters_from(filters), limit=max(limit or 0, 0))

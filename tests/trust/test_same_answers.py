@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support.transcripts import START, Claude, Codex
 
 from sessctl.base.folding import fold, fold_to_bytes
-from sessctl.search.patterns import required_literals
+from sessctl.search.literals import required_literals
 from sessctl.stores.compression import zstd
 
 WORDS = [

@@ -23,12 +23,12 @@ from sessctl.base.errors import NotFoundError, SessctlError
 from sessctl.base.roles import ROLES, parse_roles
 from sessctl.base.text import plural
 from sessctl.commands.options import Common, Current, JsonOutput, Redaction, RoleChoice
-from sessctl.commands.results import write_results
+from sessctl.commands.results import sessions_left_out, write_results
 from sessctl.history import History
 from sessctl.providers.model import Message
 from sessctl.search.hits import Query, Result, Timeout
 from sessctl.search.terms import Term
-from sessctl.selection.filters import Filters, hides, narrows
+from sessctl.selection.filters import Filters, narrows
 from sessctl.selection.resolve import current_ids
 
 if TYPE_CHECKING:
@@ -137,11 +137,7 @@ def _what_was_not_searched(options: Options, query: Query, is_inside_agent: bool
     left_out = [
         f"{plural(unreadable, 'unreadable session')} (see: sessctl scan)" if unreadable else "",
         f"{other_roles} (add --all)" if other_roles else "",
-        "sessions outside the filters" if narrows(options) else "",
-        "this agent's own session (add --current)" if is_inside_agent else "",
-        "what the settings hide (add --hidden)"
-        if history.latest_index and hides(options, history.latest_index)
-        else "",
+        *sessions_left_out(options, history, is_narrowed=narrows(options), is_inside_agent=is_inside_agent),
         "" if options.hidden else "sessions with no prompt (add --hidden)",
     ]
     message = "; not searched: ".join(filter(None, ("no match", "; ".join(filter(None, left_out)))))

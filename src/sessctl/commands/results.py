@@ -1,13 +1,15 @@
-"""Printing the results of `search` and `grep`."""
+"""Printing the results of `search` and `grep`, or what they left out if there are none."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
+from sessctl.history import History
 from sessctl.providers.model import Message
 from sessctl.search.hits import Result
 from sessctl.search.snippets import Findable
+from sessctl.selection.filters import Filters, hides
 from sessctl.views.output import Output, id_line
 
 
@@ -49,3 +51,13 @@ def write_results(
                 gap = [""] if number and output.is_terminal else []
                 output.line("\n".join([*gap, *(view.counts(result) if counts else view.hits(result))]))
                 output.flush()
+
+
+def sessions_left_out(filters: Filters, history: History, *, is_narrowed: bool, is_inside_agent: bool) -> list[str]:
+    index = history.latest_index
+    reasons = {
+        "sessions outside the filters": is_narrowed,
+        "this agent's own session (add --current)": is_inside_agent,
+        "what the settings hide (add --hidden)": index and hides(filters, index),
+    }
+    return [text for text, applies in reasons.items() if applies]

@@ -22,9 +22,9 @@ from typing import TYPE_CHECKING
 
 from sessctl.base.errors import NotFoundError
 from sessctl.commands.options import Common, Current, JsonOutput, Redaction
-from sessctl.commands.results import write_results
+from sessctl.commands.results import sessions_left_out, write_results
 from sessctl.history import History
-from sessctl.selection.filters import Filters, hides, narrows
+from sessctl.selection.filters import Filters, narrows
 from sessctl.selection.resolve import current_ids
 
 if TYPE_CHECKING:
@@ -51,11 +51,9 @@ def run(options: Options, history: History) -> None:
     )
     write_results(results, ranking.terms, options, history.text_of(redact=options.redact), ids=options.ids)
     if not ranking.rows:
-        index = history.latest_index
+        is_narrowed = narrows(options) or ranking.query.filters is not None
         left_out = [
             "tool calls and their output (try: sessctl grep --all)",
-            "sessions outside the filters" if narrows(options) or ranking.query.filters else "",
-            "this agent's own session (add --current)" if own else "",
-            "what the settings hide (add --hidden)" if index and hides(options, index) else "",
+            *sessions_left_out(options, history, is_narrowed=is_narrowed, is_inside_agent=bool(own)),
         ]
-        raise NotFoundError(f"no match; not searched: {'; '.join(filter(None, left_out))}")
+        raise NotFoundError(f"no match; not searched: {'; '.join(left_out)}")

@@ -13,7 +13,7 @@ from sessctl.stores.files import is_compressed
 
 LARGE_BYTES = 24 << 20
 _LAG_BYTES = 2 << 20  # left after the checkpoint, for `show --tail` and for replies that get cut out
-_RENEW_BYTES = 12 << 20
+_RENEW_BYTES = 12 << 20  # with more than this after the checkpoint, a new one is saved
 _WHOLLY_CHECKED_BYTES, _SAMPLE_BYTES = 256 << 20, 64 << 10
 
 

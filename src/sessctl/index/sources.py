@@ -12,7 +12,7 @@ from sessctl.index.snapshot import Store
 from sessctl.index.summary import Summary, revision_in, revision_of, unpack_summary
 from sessctl.providers.model import Source
 
-_LEAST_BYTES = 32 << 10  # what a session costs however small it is, or when its size is unknown
+LEAST_COST = 32 << 10  # what a session costs however small it is, or when its size is unknown
 
 SummariesBySource = dict[tuple[str, str], list[Summary]]
 """By the path and id of their source: the session's own summary, then those of the subagents within it."""
@@ -34,7 +34,7 @@ class SourceState(Struct, gc=False):
 
     @property
     def cost(self) -> int:
-        return max(self.source.size, _LEAST_BYTES)
+        return max(self.source.size, LEAST_COST)
 
     @property
     def has_checkpoint(self) -> bool:

@@ -16,7 +16,8 @@ from sessctl.index.index import parse_row
 from sessctl.index.session import Session
 from sessctl.index.transcript import Transcript
 from sessctl.providers.model import Message
-from sessctl.search.hits import Query, SearchResult, search_result
+from sessctl.search.hits import Query
+from sessctl.search.matches import SearchResult, search_result
 from sessctl.search.terms import Term
 from sessctl.selection.filters import Filters, narrows
 from sessctl.selection.messages import around, last_messages

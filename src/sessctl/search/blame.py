@@ -9,7 +9,8 @@ from sessctl.changes.lines import Attribution
 from sessctl.index.index import Index
 from sessctl.index.session import Session
 from sessctl.providers.model import Message
-from sessctl.search.hits import BlameResult, Hit, Result, search_result
+from sessctl.search.hits import Hit, Result
+from sessctl.search.matches import BlameResult, search_result
 
 _TELLING_BYTES = 24
 """A shorter prompt, such as "yes, do it", comes with the last longer one before it."""

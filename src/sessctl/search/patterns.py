@@ -1,4 +1,4 @@
-"""Regular expressions: grep's spellings, the literals that a match must hold, and a time limit."""
+"""Regular expressions: compiling them with grep's spellings, and matching them within a time limit."""
 
 import re
 import time
@@ -10,11 +10,11 @@ from typing import Any
 import regex
 
 from sessctl.base.errors import SessctlError
+from sessctl.search.literals import spellings_of
 from sessctl.search.translation import flag_letters, written
 
 _SECONDS_PER_MESSAGE = 3.0
 _SECONDS_PER_CHARACTER = 1e-6
-_MOST_ALTERNATIVES = 64
 _LONG_RUN = 16
 _SKIPPED = "skipped"
 _CHARACTERS = ("ANY", "IN", "LITERAL", "NOT_LITERAL")
@@ -38,56 +38,12 @@ def compile_pattern(text: str, *, respect_case: bool, word: bool) -> re.Pattern[
     translated = re.sub(r"\\.|\[:[a-z]+:\]", lambda match: _GREP_SPELLINGS.get(match[0], match[0]), text)
     try:
         pattern = re.compile(translated, re.MULTILINE | (0 if respect_case else re.IGNORECASE))
-        if word:  # so that `foo|foobar` goes on to its second choice; the term has the last word on edges
+        if word:  # so that `foo|foobar` goes on to its second choice; `Term` checks both edges afterwards
             body = re.sub(r"^\(\?[a-zA-Z]+\)", "", translated)
             pattern = re.compile(f"(?:{body})(?!(?<={_WORD}){_WORD})", pattern.flags)
         return pattern
     except (re.error, RecursionError, OverflowError) as error:
         raise SessctlError(f"{text!r} is no regular expression: {error}; without -E it is searched as it is") from error
-
-
-def required_literals(pattern: re.Pattern[str]) -> list[str]:
-    """Texts of which every match holds at least one. `[""]` if there is nothing to go by."""
-    return _best_literals(_parser.parse(pattern.pattern, pattern.flags))
-
-
-def _best_literals(sequence: Any) -> list[str]:
-    choices, runs = [[""]], [""]
-    for operation, argument in sequence:
-        spellings = _spellings(operation.name, argument)
-        if spellings and len(runs) * len(spellings) <= _MOST_ALTERNATIVES:
-            runs = [run + spelling for run in runs for spelling in spellings]
-            continue
-        choices.append(runs)
-        runs = [""]
-        if operation.name == "BRANCH":
-            choices.append([literal for branch in argument[1] for literal in _best_literals(branch)])
-        elif operation.name == "SUBPATTERN" or (operation.name.endswith("_REPEAT") and argument[0] > 0):
-            choices.append(_best_literals(argument[-1]))
-    return max(
-        [*choices, runs],
-        key=lambda literals: (min(len(text.encode(errors="replace")) for text in literals), -len(literals)),
-    )
-
-
-def _spellings(operation: str, argument: Any) -> list[str] | None:
-    """All the texts that a piece of a pattern can match, if they are few."""
-    if operation == "LITERAL":
-        return [chr(argument)]
-    if operation == "AT":
-        return [""]
-    if operation not in ("BRANCH", "SUBPATTERN"):
-        return None
-    found: list[str] = []
-    for branch in argument[1] if operation == "BRANCH" else [argument[-1]]:
-        texts = [""]
-        for inner_operation, inner_argument in branch:
-            inner = _spellings(inner_operation.name, inner_argument)
-            if inner is None or len(texts) * len(inner) > _MOST_ALTERNATIVES:
-                return None
-            texts = [text + more for text in texts for more in inner]
-        found += texts
-    return found
 
 
 class Matcher:
@@ -157,5 +113,5 @@ def _without_groups(sequence: Any) -> Iterator[Any]:
 def _ends_in_order(head: Any) -> bool:
     """Whether a later match of it never ends sooner."""
     shortest, longest = head.getwidth()
-    texts = [text.casefold() for text in _spellings("SUBPATTERN", [head]) or ()]
+    texts = [text.casefold() for text in spellings_of("SUBPATTERN", [head]) or ()]
     return shortest == longest or (bool(texts) and not any(a in b for a, b in permutations(texts, 2)))

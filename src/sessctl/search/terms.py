@@ -25,7 +25,8 @@ class Term:
         self._pattern = None
         literals = [text]
         if regex:
-            from sessctl.search.patterns import Matcher, compile_pattern, required_literals
+            from sessctl.search.literals import required_literals
+            from sessctl.search.patterns import Matcher, compile_pattern
 
             pattern = compile_pattern(self._composed, respect_case=respect_case, word=word)
             self._pattern, literals = Matcher(pattern), required_literals(pattern)

@@ -6,7 +6,8 @@ from msgspec import json, structs
 
 from sessctl.base.text import one_line
 from sessctl.providers.model import Message
-from sessctl.search.hits import Result, search_result
+from sessctl.search.hits import Result
+from sessctl.search.matches import search_result
 from sessctl.search.snippets import Findable
 
 

@@ -12,6 +12,7 @@ from functools import partial
 from sessctl.base.cancelling import Cancelled, never, until
 from sessctl.base.errors import SessctlError
 from sessctl.base.files import remove
+from sessctl.index.sources import LEAST_COST
 from sessctl.index.storage import SHARDS, shard_of
 from sessctl.index.words.corpus import Corpus, Part
 from sessctl.index.words.passages import Passages
@@ -20,10 +21,9 @@ from sessctl.index.words.shard import HASH_SHIFT, SLOTS, WEIGHT_BITS, WEIGHTS, D
 Progress = Callable[[int, int], None]
 """Is told the bytes read so far, and those to read in all."""
 
-_SETTLED_SECONDS = 120
-_MOST_UNSAVED = 8
+_SETTLED_SECONDS = 120  # a session that changed more recently is taken to be at work
+_MOST_UNSAVED = 8  # with more at work, reading them for every search would be slower than saving them
 _BULK_BYTES = 32 << 20
-_LEAST_BYTES = 32 << 10  # what a part costs however small it is, or when its size is unknown
 
 
 class WordIndex:
@@ -79,7 +79,7 @@ class WordIndex:
         return [] if last is None else [part for part in (self._first_parts.get(last), last) if part is not None]
 
     def without(self, damaged: Shard) -> WordIndex:
-        """The index less a shard, which is deleted or, failing that, read past."""
+        """The index without a shard. If that cannot be deleted, nothing on disk is used from now on."""
         if self._corpus.may_write:
             with suppress(OSError):
                 remove(damaged.path)
@@ -88,7 +88,10 @@ class WordIndex:
         return WordIndex(self._corpus, self._in_memory)
 
     def completed(self, progress: Progress | None = None, cancelled: Cancelled = never) -> WordIndex:
-        """An index that also has the missing rows. What is saved before it is cancelled stays."""
+        """An index that also has the missing rows: on disk where possible, and the rest in memory.
+
+        What is saved before it is cancelled stays.
+        """
         index, folder = self, self._corpus.folder
         if self.missing and folder and self._corpus.may_write:
             parts = self._missing_parts()
@@ -123,7 +126,7 @@ class WordIndex:
                     yield part, document_of(part.key, until(cancelled, part.messages()), vocabulary, base=base)
 
         def job(number: int) -> bytes:
-            """A shard of the documents, unless they were saved."""
+            """The documents as a shard for memory, or nothing if they were saved."""
             documents = list(read(groups[number]))
             if folder:
                 with suppress(OSError):
@@ -134,7 +137,7 @@ class WordIndex:
         groups, sizes = defaultdict(list), defaultdict[int, int](int)
         for part, base in parts:
             groups[shard_of(part.key)].append((part, base))
-            sizes[shard_of(part.key)] += max(part.size, _LEAST_BYTES)
+            sizes[shard_of(part.key)] += max(part.size, LEAST_COST)
         numbers = sorted(groups, key=sizes.__getitem__, reverse=True)
         in_memory, done, total = list(self._in_memory), 0, sum(sizes.values())
         vocabulary = BulkVocabulary() if total > _BULK_BYTES else Vocabulary()

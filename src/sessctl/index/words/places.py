@@ -1,4 +1,7 @@
-"""The exact places and numbers of a skimmed session's prompts and replies, kept once showing it has found them."""
+"""The exact places and numbers of a skimmed session's prompts and replies.
+
+A skim does not learn them. They are found when a passage is first shown, and kept here for the next time.
+"""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ from sessctl.index.words.index import WordIndex
 from sessctl.index.words.passages import Passages
 from sessctl.search.ranked.words import Word
 
-FULL = 60  # the share of all words; four times it, and the rounding, has to fit a byte
+FULL = 60  # the share of all words together. Sums of shares are kept in single bytes, so it has to be small
 _MOST_FORMS = 8
 
 
