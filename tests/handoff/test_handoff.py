@@ -122,7 +122,7 @@ def test_files_include_those_of_subagents_and_tell_of_removals(home):
     session.edit(f"{session.cwd}/probe.py").edit(f"{session.cwd}/denied.py", failed=True).run("rm probe.py")
     session.tool("Agent", {"description": "help"}).subagent().prompt("Help").edit(f"{session.cwd}/helped.py")
     files = sections(home, session)["Files changed"]
-    assert "`probe.py` (removed again" in files and "`helped.py`\n" in files and "denied" not in files
+    assert "`probe.py` (moved, removed" in files and "`helped.py`\n" in files and "denied" not in files
 
 
 def test_rewound_turns_and_thinking_are_left_out(home):

@@ -88,7 +88,7 @@ def test_a_command_of_the_client_adds_no_branch(home):
     session = Claude(home, gitBranch="topic").turn("Go")
     session.context["gitBranch"] = "main"
     session.prompt("<command-name>/exit</command-name>").prompt("<local-command-stdout>Bye</local-command-stdout>")
-    assert sections(home, session)["Branch"].strip() == "`topic`"
+    assert sections(home, session)["Branch"].strip() == "`topic`."
     assert "`topic`, `main`" in sections(home, session.turn("More"))["Branch"]
 
 

@@ -30,11 +30,11 @@ def edited(home):
         ("pytest", "", "`pytest` printed nothing."),
         ("pytest", "Command running in background with ID: b1", "`pytest` was left running or stopped."),
         ("ruff check", "", "last build or lint [4], after the last change: `ruff check` passed."),
-        ("ls", "", "No command of a known test runner, build tool or linter ran.\n- The agent made no commit."),
+        ("ls", "", "No command of a known test runner, build tool or linter ran.\n- The agent ran no `git commit`."),
         ("git commit -qm 'Add a lock'", "", "[4], after the last change: `Add a lock`.\n- The agent ran no push"),
         ("git commit -m a", f"[main (root-commit) {'1' * 64}] Add a lock", "last change: `Add a lock`."),
         ("git commit -m a", "", "`git commit` was started [4], and its result is not recorded."),
-        ("git rebase main", "Current branch topic is up to date.", "The agent made no commit."),
+        ("git rebase main", "Current branch topic is up to date.", "The agent ran no `git commit`."),
         (
             f"{MESSAGE} && git push",
             f"[main 2222222] Add a lock\n{PUSHED}",
@@ -47,6 +47,18 @@ def edited(home):
         ("git mv a.py b.py", "", "The last change to files [4]: `git mv a.py b.py`."),
         ("python3 - <<E\np.write_text(p.read_text().replace('a', 'b'))\nE", "", "The last change to files [4]"),
         ("git commit -m a | tail -1", "lint hook says no", "`git commit` was started [4]"),
+        ("rtk git add . && rtk git commit -m Lock", "ok, 2 files changed", "commit [4], after the last change: `Lock`"),
+        ("echo git commit", "git commit", "The agent ran no `git commit`."),
+        ("node tools.js commit 'Add a lock'", "done", "commit 'Add a lock'` [4] may have made a commit."),
+        ("git commit -m a", "error: as tested\n9 pass\n[main 1111111] a", "hooks ran tests [4], after the last change"),
+        ("bun test | tail -1", "error: no module", "`bun test` ran, with no clear result. Output: `error: no module`"),
+        ("bun test | tail -2", "3 pass\n2 fail", "`bun test` failed. Output: `3 pass ⏎ 2 fail`"),
+        ("go test -v", "--- SKIP: TestA\nPASS\nok shop", "`go test -v` skipped its tests."),
+        (
+            "bun test; bun run lint",
+            "9 pass\nFound 2 errors.",
+            "`bun test` passed.\n- The last build or lint [4], after the last change: `bun run lint` failed.",
+        ),
         ("rm build.log", "", "The last change to files [2]: `a.py`."),
         ("mv ~/a ~/b", "", "The last change to files [2]: `a.py`."),
     ],
@@ -104,3 +116,28 @@ def test_a_long_report_of_edits_keeps_its_start_its_end_and_its_reservations(hom
     page = home.out("handoff", edited(home).reply(report).id)
     assert all(words in page for words in ("Part 0", "were skipped", "Ready for review.")) and "Part 2" not in page
     assert "Part 2" in home.out("handoff", Codex(home).turn("Review it", report).id)
+
+
+def test_what_a_hook_logs_before_a_commit_is_no_failure(home):
+    session = edited(home).run("git commit -m a\ngit status", "error: as tested\n[main 1111111] a").reply("Done.")
+    assert "Dead ends" not in sections(home, session)
+
+
+def test_a_quiet_commit_is_listed_by_its_subject(home):
+    session = edited(home).run("git commit -qm 'Add a lock'").reply("Done.")
+    assert "- [5] Commit: Add a lock" in sections(home, session)["Done"]
+
+
+def test_a_pull_request_is_named_with_its_own_branch(home):
+    session = edited(home).run("git checkout -b lock").run("gh pr create -f", "https://example.org/shop/pull/7")
+    branch = sections(home, session.run("git checkout -b cache").reply("Done."))["Branch"]
+    assert "`cache`, when git last named it" in branch and "pull request #7 from `lock`." in branch
+
+
+def test_a_diff_cannot_show_a_file_that_an_earlier_request_created(home):
+    session = Claude(home).prompt("Go")
+    path = f"{session.cwd}/a.py"
+    session.edit(path, "timeout_seconds = 1").reply("Done.").prompt("Longer")
+    session.tool("Edit", {"file_path": path, "old_string": "timeout_seconds = 1", "new_string": "timeout_seconds = 9"})
+    session.reply("Done.").prompt("Look").run("git diff", "diff --git a/b.py b/b.py\n+import itertools").reply("Fine.")
+    assert "none of the last edits" not in sections(home, session)["State"]

@@ -73,3 +73,8 @@ def subjects_in(command: str) -> list[str]:
 def commits_in(output: str) -> list[tuple[str, str, str]]:
     """The branch, the hash and the subject of each that git reports to have made."""
     return re.findall(_COMMITTED, output)
+
+
+def after_commits(output: str) -> str:
+    """What follows the last commit that git reports, or all if there is none."""
+    return re.split(_COMMITTED, output)[-1]

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from sessctl.handoff import shell
 from sessctl.handoff.quotes import Quote, Quoter
@@ -12,12 +13,16 @@ from sessctl.providers.model import Message
 from sessctl.providers.phrases import has_no_outcome
 
 _MOST_KEPT = 100
-_FAILED_TEST = re.compile(r"(?m)^\s*(?:--- )?FAIL(?:ED)?\b|\b[1-9]\d* (?:failed|failing)\b")
+_FAILED_TEST = re.compile(r"(?m)^\s*(?:--- )?FAIL(?:ED)?\b|\b[1-9]\d* (?:fail|failed|failing)\b(?!:)")
 _FAILED_CHECK = re.compile(
     rf"{_FAILED_TEST.pattern}|\berror(?: TS\d+|\[E\d+\])|^npm (?:ERR!|error)|^make: \*\*\*|ERROR task failed"
     r"|^[^\s:]+:\d+:\d+: (?!warning|note)|^Found [1-9]\d* errors?\b"
 )
-_PASSED = re.compile(r"(?m)^ok\s|^PASS$|\b\d+ pass(?:ed|ing)\b|\b0 issues\b")
+_PASS_COUNT = re.compile(r"\b\d+ pass(?:ed|ing)?\b")
+_PASSED_TEST = re.compile(rf"(?m)^ok\s|^(?:PASS|OK)\b|{_PASS_COUNT.pattern}")
+_PASSED = re.compile(rf"{_PASSED_TEST.pattern}|\b0 issues\b|^All checks passed")
+_SKIPPED = re.compile(r"(?m)^--- SKIP")
+_UNCLEAR = "ran, with no clear result"
 _SLIP = re.compile(
     r"(?im)(?:unknown|unrecognized|invalid) (?:flag|option|argument|command|shorthand|json field)|^usage:|: unmatched "
     r"|syntax error near|parse error|unexpected EOF|no matches found|bad substitution|cd:.*no such file"
@@ -45,14 +50,26 @@ class Failure:
         return all(map(shell.is_check, self.suspects))
 
 
+class Check(NamedTuple):
+    """A run of tests, or of a build or lint. One command can be both."""
+
+    call: Message
+    command: Quote
+    is_test: bool
+    outcome: str
+    output: Quote | None = None
+    """The lines that tell most, unless it passed."""
+
+
 class Commands:
     def __init__(self, session: Session, quoter: Quoter) -> None:
         self._session, self._quoter = session, quoter
         self._failures: dict[tuple[str, ...], Failure] = {}
         self.last_good: Message | None = None
-        self.last_test: Message | None = None
-        self.last_checks: list[tuple[Message, str]] = []
-        """The last test run and any build or lint after it, each with its outcome."""
+        self.last_checks: list[Check] = []
+        """The last test run, and any build or lint with it or after it."""
+        self.hooks_passed_at = 0
+        """The number of the last git command whose hooks printed tests that passed."""
         self.undone: deque[tuple[int, str]] = deque(maxlen=_MOST_KEPT)
         """Paths and patterns that were deleted or restored from git, each after the number of its call."""
         self.ran_at = 0
@@ -61,6 +78,13 @@ class Commands:
     @property
     def failures(self) -> list[Failure]:
         return list(self._failures.values())
+
+    @property
+    def tested_at(self) -> int:
+        return max([self.hooks_passed_at, *(check.call.n for check in self.last_checks if check.is_test)])
+
+    def has_passed(self, call: Message) -> bool:
+        return {check.outcome for check in self.last_checks if check.call is call} == {"passed"}
 
     def quote(self, call: Message) -> Quote:
         return self._quoter.quote(call.n, call.command or "", partial(shell.abridged, cwd=self._session.recorded_cwd))
@@ -71,48 +95,64 @@ class Commands:
             return
         checks = list(filter(shell.is_check, steps))
         if has_no_outcome(output):
-            self._add_check(call, checks, "was left running or stopped")
+            self._add_checks(call, checks, "was left running or stopped")
             return
-        status_is_hidden = re.search(r"[|;\n]", command)  # as in `pytest | tail`
-        runs_git = all(step.startswith("git ") for step in steps)
-        shows_failure = (checks and _FAILED_CHECK.search(end)) or (runs_git and shell.FAILED_GIT.search(end))
-        outcome = "ran, with no clear result"
+        status_is_hidden, runs_git = shell.hides_status(command), all(step.startswith("git ") for step in steps)
+        shows_failure = (checks and _FAILED_CHECK.search(end)) or (runs_git and shell.git_failed(end))
         if output.failed and _only_the_look_failed(command, end):
             self._clear_failures(call, steps)
+            self._add_checks(call, checks, _UNCLEAR, self._quoter.quote(output.n, output.text, end_of))
         elif output.failed or (status_is_hidden and shows_failure):
-            outcome = "failed"
+            error = self._quoter.quote(output.n, output.text, error_in)
+            suspects = _suspects(steps, checks, end)
             if (checks and shows_failure) or not (_SLIP.search(end) or (not checks and shell.is_probe(command))):
-                self._add_failure(call, steps, checks, output)
+                self._add_failure(call, suspects, error)
+            if not any(map(shell.is_test, suspects)):  # the tests passed, or did not get to run
+                outcome = "passed" if _PASSED_TEST.search(end) else _UNCLEAR
+                self._add_checks(call, list(filter(shell.is_test, checks)), outcome)
+            self._add_checks(call, list(filter(shell.is_check, suspects)), "failed", error)
         else:
-            self.ran_at = call.n
-            is_in_doubt = shell.hides_outcome(command) and not (checks and _PASSED.search(end))
-            if not (is_in_doubt or (status_is_hidden and not checks and _ERROR.search(end[-500:]) and not runs_git)):
-                self.last_good, outcome = call, "passed"
-            elif checks:  # an earlier pass is no longer the latest word
-                self.last_good = None
-            self.undone.extend((call.n, path) for step in steps for path in shell.undone_by(step))
+            self._see_success(call, output, steps, is_plain=runs_git or not status_is_hidden)
+
+    def _see_success(self, call: Message, output: Message, steps: tuple[str, ...], *, is_plain: bool) -> None:
+        """`is_plain` says that a failure would have shown. Otherwise a test has to say that it passed."""
+        end, checks = output.text[-shell.END_CHARACTERS :], list(filter(shell.is_check, steps))
+        has_tests, says_so = any(map(shell.is_test, checks)), bool(checks and _PASSED.search(end))
+        is_doubtful = shell.hides_outcome(call.command or "") or (
+            not is_plain and (has_tests or _ERROR.search(end[-500:]))
+        )
+        self.ran_at = call.n
+        self.undone.extend((call.n, path) for step in steps for path in shell.undone_by(step))
+        if has_tests and not end.strip():  # it may still be running
+            outcome = "passed" if self.has_passed(call) else "printed nothing"
+        elif has_tests and _SKIPPED.search(end) and "--- PASS" not in output.text:
+            outcome = "skipped its tests"
+        else:
+            outcome = "passed" if says_so or not is_doubtful else _UNCLEAR
+        if outcome == "passed" or (outcome == "printed nothing" and not is_doubtful):
+            self.last_good = call
+        elif checks:  # an earlier pass is no longer the latest word
+            self.last_good = None
+        if not (has_tests and outcome == _UNCLEAR and _ERROR.search(end[-500:])):
             self._clear_failures(call, steps)
-        if outcome == "passed" and not end.strip() and any(map(shell.is_test, checks)):  # it may still be running
-            if (call, "passed") in self.last_checks:
-                return
-            outcome = "printed nothing"
-        self._add_check(call, checks, outcome)
+        if not checks and _PASS_COUNT.search(end) and {"git commit", "git push"} & set(map(shell.family_of, steps)):
+            self.hooks_passed_at = call.n
+        quote = None if outcome == "passed" else self._quoter.quote(output.n, output.text, end_of)
+        self._add_checks(call, checks, outcome, quote)
 
-    def _add_check(self, call: Message, checks: list[str], outcome: str) -> None:
+    def _add_checks(self, call: Message, checks: list[str], outcome: str, output: Quote | None = None) -> None:
         """A test run replaces all before it, and a build or lint leaves the last test run."""
-        if any(map(shell.is_test, checks)):
-            self.last_test, self.last_checks = call, []
         if checks:
-            self.last_checks = [*(run for run in self.last_checks if run[0] is self.last_test), (call, outcome)]
+            command, is_test = self._quoter.steps(call, partial(_is_like, checks)), any(map(shell.is_test, checks))
+            kept = [check for check in self.last_checks if check.is_test and not is_test]
+            self.last_checks = [*kept, Check(call, command, is_test, outcome, output)]
 
-    def _add_failure(self, call: Message, steps: tuple[str, ...], checks: list[str], output: Message) -> None:
-        end, tests = output.text[-shell.END_CHARACTERS :], list(filter(shell.is_test, checks))
-        suspects = list(steps)
-        if checks and _FAILED_CHECK.search(end):
-            suspects = (tests if _FAILED_TEST.search(end) else [step for step in checks if step not in tests]) or checks
+    def _add_failure(self, call: Message, suspects: list[str], error: Quote) -> None:
         key = tuple(suspects)
-        earlier, error = self._failures.pop(key, None), self._quoter.quote(output.n, output.text, error_in)
-        self._failures[key] = Failure(self.quote(call), error, earlier.tries + 1 if earlier else 1, suspects)
+        is_whole = key == shell.steps_of(call.command or "")
+        command = self.quote(call) if is_whole else self._quoter.steps(call, partial(_is_like, suspects))
+        earlier = self._failures.pop(key, None)
+        self._failures[key] = Failure(command, error, earlier.tries + 1 if earlier else 1, suspects)
         if len(self._failures) > _MOST_KEPT:
             del self._failures[next(iter(self._failures))]
         if self.last_good and set(suspects) & set(shell.steps_of(self.last_good.command or "")):
@@ -125,6 +165,22 @@ class Commands:
                 del self._failures[key]
             elif any(shell.is_similar(step, last) for step in steps):
                 failure.similar = self.quote(call)
+
+
+def _suspects(steps: tuple[str, ...], checks: list[str], end: str) -> list[str]:
+    """The steps of a failed command that its output points to, or else all."""
+    tests = list(filter(shell.is_test, checks))
+    if _FAILED_TEST.search(end):
+        return tests or checks or list(steps)
+    others = [step for step in checks if step not in tests]
+    if checks and (_FAILED_CHECK.search(end) or (tests and others and _PASSED_TEST.search(end))):
+        return others or checks
+    return list(steps)
+
+
+def _is_like(suspects: list[str], step: str) -> bool:
+    """By its family, since the step that is quoted has been masked."""
+    return shell.family_of(step) in map(shell.family_of, suspects)
 
 
 def _only_the_look_failed(command: str, end: str) -> bool:

@@ -18,6 +18,8 @@ class Doubts:
     def __init__(self, cwd: str | None) -> None:
         self._cwd, self._request = cwd, 0
         self._edits: deque[Message] = deque(maxlen=_MOST_KEPT)
+        """Those of the last request that had any."""
+        self._recent: deque[Message] = deque(maxlen=_MOST_KEPT)
         self._failed_tests: deque[str] = deque(maxlen=_MOST_KEPT)
         self.missed_at = 0
         """The number of a diff that has none of the last edits, although the agent did not commit or move them."""
@@ -29,6 +31,7 @@ class Doubts:
             self._edits.clear()
         self._request, self.missed_at = request, 0
         self._edits.append(call)
+        self._recent.append(call)
         if self._failed_tests:
             patch = "\n".join(edit.patch for edit in call.edits)
             removed, added = (set(re.findall(r"\w+", " ".join(_signed(patch, sign)))) for sign in "-+")
@@ -43,6 +46,7 @@ class Doubts:
             return
         if any(re.match(r"git (?!fetch|push)", step) for step in shell.steps_of(command)):
             self._edits.clear()  # it may have staged, committed or stashed them
+            self.missed_at = 0
         elif request != self._request and self._shows_every_change(command, call, output):
             added = self._added_lines()
             self.missed_at = output.n if added and not added & _lines(output.text, "+") else 0
@@ -57,7 +61,9 @@ class Doubts:
     def _added_lines(self) -> set[str]:
         """No diff would show a new file, or a line that was only put back."""
         edits = [edit for call in self._edits for edit in call.edits if is_within(edit.path, self._cwd or "/")]
-        new_files = {edit.path for edit in edits if not re.search(r"(?m)^(?: |-(?!-- ))", edit.patch)}
+        new_files = {
+            e.path for call in self._recent for e in call.edits if not re.search(r"(?m)^(?: |-(?!-- ))", e.patch)
+        }
         patch = "\n".join(edit.patch for edit in edits if edit.path not in new_files)
         return _lines(patch, "+") - _lines(patch, "-")
 

@@ -105,7 +105,7 @@ class NextSteps:
         if failing:
             edits = "; files were edited afterwards" if self._last_edit > failing[-1].n else ""
             yield f"{code(failing[-1].text, 100)} failed when it was last run [{failing[-1].n}]{edits}."
-        elif (test := digest.commands.last_test) and test.n < self._last_edit:
+        elif 0 < digest.commands.tested_at < self._last_edit > digest.delegated_at:
             yield f"The agent ran no test after its last change [{self._last_edit}]."
         yield from self._unsaved_work()
 
@@ -113,11 +113,12 @@ class NextSteps:
         """Between turns, people commit and push unseen. So a missing push counts only since the last request."""
         digest, git = self._digest, self._digest.repository
         asked_at = self._exchanges[-1].request.n if self._exchanges else 0
-        if git.unconfirmed and git.unconfirmed.n > digest.changed_at:
+        if any(call and call.n > digest.changed_at for call in (git.unconfirmed, git.other_commit)):
             return
         if digest.changed_at > max(git.committed_at, git.clean_at) and digest.is_in_repository:
             n = digest.changed_at
-            yield f"The agent made no commit after its last change [{n}]; `git status` shows whether anyone has."
+            who = "The agent itself" if digest.delegated_at > n else "The agent"
+            yield f"{who} made no commit after its last change [{n}]; `git status` shows whether anyone has."
         elif (n := max(git.committed_at, git.rewritten_at)) > max(asked_at, git.pushed_at):
             step = "commit" if n == git.committed_at else "rebase or reset"
             yield f"The agent ran no push after its last {step} [{n}]."

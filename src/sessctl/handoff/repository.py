@@ -12,13 +12,13 @@ from sessctl.providers.model import Message
 
 _MOST_KEPT = 100
 _COMMITS = re.compile(r"git (?:commit|(?:cherry-pick|revert)(?!.* (?:--abort|--no-commit|-n))|\w+ --continue)\b")
-_SAVES = re.compile(r"(?m)(?:^|&& |; )git (?:-C \S+ )?(commit|push)\b")
 _REWRITES = re.compile(r"\bgit (?:rebase(?! --abort)|reset (?:--soft|--hard|--mixed|HEAD[~^]))")
 _REBASED = re.compile(r"(?m)(?:^|\r|\[K)Successfully rebased")
 _MOVES_WORK = re.compile(
     r"git (?:stash|merge|rebase|revert|clean|reset (?:--\w|HEAD[~^])"
     r"|restore(?! --staged)|checkout(?! -b)|switch(?! -c))"
 )
+_MOVES_OR_BRANCHES = re.compile(f"{_MOVES_WORK.pattern}|git (?:checkout|switch)")
 _QUIET = re.compile(r" -q|--quiet|> ?/dev/null")
 _AFTER_A_COMMIT = re.compile(r"\d files? changed|create mode |Successfully rebased| -> ")
 _PUSH_FAILED = re.compile(r"(?m)^error: failed to push|^ ! \[|^fatal: ")
@@ -39,6 +39,7 @@ class Commit(NamedTuple):
     n: int
     hash: str
     branch: str
+    """Both are empty if git printed neither."""
     subject: str
 
 
@@ -56,8 +57,8 @@ class Repository:
     def __init__(self, session: Session, quoter: Quoter) -> None:
         self._session, self._quoter = session, quoter
         self.commits: deque[Commit] = deque(maxlen=_MOST_KEPT)
-        self.pull_requests: deque[int] = deque(maxlen=_MOST_KEPT)
-        """Those that `gh pr create` named."""
+        self.pull_requests: dict[int, Quote | None] = {}
+        """Those that `gh pr create` named, each with the branch at that time."""
         self.branch: Quote | None = None
         """As git last printed it."""
         self.status: Status | None = None
@@ -71,14 +72,22 @@ class Repository:
         """That of the last commit, if it is known."""
         self.unconfirmed: Quote | None = None
         """A commit or push whose result is not recorded."""
+        self.other_commit: Quote | None = None
+        """The last script or tool that seems made for committing."""
 
     def see_call(self, call: Message) -> None:
-        if found := not call.refused and _SAVES.search(call.command or ""):
-            self.unconfirmed = Quote(call.n, f"git {found[1]}".strip)
+        if call.refused:
+            return
+        if saves := _saves_in(call.command or ""):
+            self.unconfirmed = Quote(call.n, saves[0].strip)
+        elif "commit" in (call.command or "") and any(map(shell.may_commit, shell.steps_of(call.command or ""))):
+            self.other_commit = self._quoter.steps(call, shell.may_commit)
+        elif re.search(r"(?i)(?:create|git)_?commit|push_files", call.name or ""):
+            self.other_commit = self._quoter.quote(call.n, call.name or "")
 
     def see_result(self, call: Message, output: Message) -> None:
         command, text = call.command or "", output.text[-shell.END_CHARACTERS :]
-        if _SAVES.search(command):
+        if _saves_in(command):
             if not (text.strip() or output.failed or _QUIET.search(command)):
                 return  # git would have said something, so it is still running
             self.unconfirmed = None
@@ -87,7 +96,7 @@ class Repository:
         command = shell.without_cwd(command, self._session.recorded_cwd)
         steps = shell.steps_of(command)
         families = list(map(shell.family_of, steps))
-        worked = not (output.failed or shell.FAILED_GIT.search(text))
+        worked = not (output.failed or shell.git_failed(text))
         if any(family.startswith("git ") and family != "git fetch" for family in families):
             self.status = None
         if any(map(_COMMITS.match, steps)):
@@ -98,34 +107,42 @@ class Repository:
         pushed = worked or " -> " in text  # whatever else in the command failed
         if "git push" in families and (pushed or _PUSH_FAILED.search(text) or len(families) == 1):
             self.pushed_at, self.push_failed = call.n, not pushed or bool(_PUSH_FAILED.search(text))
-        if "gh pr create" in families:
-            self.pull_requests.extend(map(int, re.findall(r"(?m)^https://\S+/pull/(\d{1,9})\s*$", text)))
-        if not re.search(r"\bgit -C |\bcd ", command):
+        is_here = not re.search(r"\bgit -C |\bcd ", command)
+        if is_here:
             self._read_work_tree(call, command, output, steps if worked else ())
+        if "gh pr create" in families and len(self.pull_requests) < _MOST_KEPT:
+            branch = self.branch if is_here and not re.search(r" (?:--head|-H)\b", command) else None
+            self.pull_requests |= dict.fromkeys(
+                map(int, re.findall(r"(?m)https://\S+/pull/(\d{1,9})\s*$", text)), branch
+            )
 
     def _read_commits(self, call: Message, output: Message, *, worked: bool) -> None:
         """One that git reports counts even if the command then failed, as `git commit && make` may."""
         command, text = call.command or "", output.text[-shell.END_CHARACTERS :]
-        if worked and (_QUIET.search(command) or _AFTER_A_COMMIT.search(text)):
-            subjects = subjects_in(self._quoter.clean(command))
-            self.committed_at, self.subject = call.n, subjects[-1] if subjects else ""
-        elif worked and not commits_in(text):  # a pipe may hide that a hook refused it
-            self.unconfirmed = Quote(call.n, "git commit".strip)
-        for branch, hash, subject in commits_in(self._quoter.clean(output.text)):
+        made = commits_in(self._quoter.clean(output.text))
+        if worked and not made:
+            if _QUIET.search(command) or _AFTER_A_COMMIT.search(text):
+                self.committed_at, self.subject = call.n, ""
+                made = [("", "", subject) for subject in subjects_in(self._quoter.clean(command))]
+            else:  # a pipe may hide that a hook refused it
+                self.unconfirmed = Quote(call.n, "git commit".strip)
+        for branch, hash, subject in made:
             self.committed_at, self.subject = call.n, subject
             if branch == "detached HEAD" and "rebase" in command:  # an old commit, applied again
                 continue
-            if "--amend" in command and self.commits and self.commits[-1].branch == branch:
+            if "--amend" in command and self.commits and self.commits[-1].branch in (branch, ""):
                 self.commits.pop()
             self.commits.append(Commit(output.n, hash, branch, subject))
 
     def _read_work_tree(self, call: Message, command: str, output: Message, steps: tuple[str, ...]) -> None:
         text = output.text[-shell.END_CHARACTERS :]
-        if any(map(_MOVES_WORK.match, steps)):
-            self.moves.append(self._quoter.steps(call, _MOVES_WORK.match))
+        has_moved = bool(self.moves) and self.moves[-1].n > self.committed_at  # then a new branch is the latest word
+        is_move = (_MOVES_OR_BRANCHES if has_moved else _MOVES_WORK).match
+        if any(map(is_move, steps)):
+            self.moves.append(self._quoter.steps(call, _MOVES_OR_BRANCHES.match))
         if steps and _NEW_BRANCH.search(command):
             self.branch = self._quoter.quote(call.n, command, lambda text: "".join(_NEW_BRANCH.findall(text)[-1:]))
-        if self.commits and self.commits[-1].n == output.n:
+        if self.commits and self.commits[-1].n == output.n and self.commits[-1].branch:
             self.branch = Quote(output.n, self.commits[-1].branch.strip)
         if branches := _BRANCH.findall(text):
             self.branch = self._quoter.quote(output.n, branches[-1])
@@ -137,3 +154,8 @@ class Repository:
             if files or "working tree clean" in listing or re.fullmatch(r"\s*(?:## .*\s*)?", listing):
                 self.status = Status(call.n, files, _TRACKING.findall(listing))
                 self.clean_at = self.clean_at if files else call.n
+
+
+def _saves_in(command: str) -> list[str]:
+    families = map(shell.family_of, shell.steps_of(command) if "git " in command else ())
+    return [family for family in families if family in ("git commit", "git push")]

@@ -104,7 +104,7 @@ class Sections:
             commits = [Quote(commit.n, self._commit_text(commit).strip) for commit in reversed(git.commits)]
             is_stale = git.commits[0].n < git.rewritten_at
             warning = f" (a rebase or reset [{git.rewritten_at}] may have replaced earlier ones)" if is_stale else ""
-            yield f"Commits, as git reported them{warning}:"
+            yield f"Commits that the agent made{warning}:"
             yield _quotes(commits, room // 2)
         if claims := self._claims():
             yield "What the agent last claimed, unchecked. Each held at most until the next:"
@@ -131,8 +131,10 @@ class Sections:
 
     def _commit_text(self, commit: Commit) -> str:
         git = self._digest.repository
-        elsewhere = "" if [commit.branch] == self._digest.session.branches else f" on {commit.branch}"
-        name = "" if commit.n < git.rewritten_at else f" {commit.hash}"  # it may have a new hash
+        elsewhere = (
+            "" if not commit.branch or [commit.branch] == self._digest.session.branches else f" on {commit.branch}"
+        )
+        name = "" if commit.n < git.rewritten_at else f" {commit.hash}".rstrip()  # it may have a new hash
         return f"Commit{name}{elsewhere}: {commit.subject}"
 
     def _constraints(self, room: int) -> Iterator[str]:
@@ -165,13 +167,13 @@ class Sections:
         if files:
             ranked = sorted(files, key=lambda path: (not lies_in(path, cwd), -files[path]))
             place = {path: index for index, path in enumerate(sorted(files))}
-            yield "By editing tools; shell commands may have changed more."
+            yield "By editing tools, at any time: some edits may have been undone, and commands may have changed more."
             yield fitted_list(ranked, room, self._file_item, place.__getitem__, shortest=room + 1)
 
     def _file_item(self, path: str, _: int) -> str:
         remark = ""
         if undone := self._digest.undone_at(path):
-            remark = f" (removed again or restored [{undone}])"
+            remark = f" (moved, removed or restored [{undone}])"
         elif self._ending != "answered" and len(self._task) < len(self._exchanges):
             remark = " (for the open request)" if self._digest.files[path] > self._digest.task_start else ""
         return f"- {code(shortened(self._quoter.clean(path), self._cwd), 200)}{remark}"
@@ -179,14 +181,20 @@ class Sections:
     def _branch(self, _: int) -> Iterator[str]:
         recorded, printed = self._digest.session.branches, self._digest.repository.branch
         names = ", ".join(code(self._quoter.clean(name), 100) for name in recorded[-5:])
-        facts = [f"In the order of first use: {names}." if len(recorded) > 1 else names]
+        facts = [f"In the order of first use: {names}." if len(recorded) > 1 else names and f"{names}."]
         # Some agents record only the branch on which they started.
         if printed and (printed.text not in recorded or (len(recorded) > 1 and printed.n > self._digest.task_start)):
             facts = [f"{code(printed.text, 100)}, when git last named it [{printed.n}]."]
+        elif printed and len(recorded) > 1:
+            facts.append(f"Git last named {code(printed.text, 100)} [{printed.n}].")
         if numbers := self._digest.pull_requests[-5:]:
-            facts.append(f"(Pull request {', '.join(f'#{number}' for number in numbers)})")
+            facts.append(f"The session has pull request {', '.join(map(self._pull_request, numbers))}.")
         if any(facts):
             yield " ".join(filter(None, facts))
+
+    def _pull_request(self, number: int) -> str:
+        branch = self._digest.repository.pull_requests.get(number)
+        return f"#{number} from {code(branch.text, 100)}" if branch else f"#{number}"
 
     def _good_commands(self, room: int) -> Iterator[str]:
         commands = self._digest.commands
@@ -226,7 +234,7 @@ class Sections:
         commands, outcome, result = self._digest.commands, _OUTCOMES[call.outcome], call.result
         if failure := next((f for f in commands.failures if f.command.n == call.message.n), None):
             outcome, result = "failed", failure.error
-        elif call.outcome == "worked" and (call.message, "passed") in commands.last_checks:
+        elif call.outcome == "worked" and commands.has_passed(call.message):
             outcome = "passed"
         elif call.outcome == "worked" and not call.message.files and call.message is not commands.last_good:
             outcome = "ran"

@@ -2,9 +2,11 @@
 
 import re
 
+from sessctl.changes.shell import after_commits
+
 END_CHARACTERS = 20_000
 """How much of the end of an output is read."""
-FAILED_GIT = re.compile(r"(?m)^(?:fatal|error): |^ ! \[(?:remote )?rejected\]|^CONFLICT ")
+_FAILED_GIT = re.compile(r"(?m)^(?:fatal|error): |^ ! \[(?:remote )?rejected\]|^CONFLICT ")
 _MOST_CHARACTERS = 4000
 _CHANGES_FILES = re.compile(
     r"(?:(?:git )?(?:mv|rm)|git apply|patch|(?:xargs |find .* -exec )?(?:g?sed -i|perl -\w*i)\S*)\s"
@@ -39,6 +41,11 @@ _EXPERIMENT = re.compile(
 _PREFIX = re.compile(
     r"(?:[({!]\s*|(?:do|then|else|if|while|time|sudo|env|timeout \S+|mise (?:exec|x) --)\s+|\w+=(?:\$\(|\S*\s*))*"
 )
+_WRAPPER = re.compile(
+    r"(?!(?:man|echo|printf|which|type|e?grep|rg|xargs|git|gh|sed|cd|ls|cat|mv|cp|rm|mkdir|#) )"
+    r"[\w./-]+ (?:proxy |run -- )?(?=(?:git|gh|npm|npx|pnpm|yarn|bun|go|cargo|pytest|ruff|tsc|vitest|grep) [\w-])"
+)
+"""Any program that is given a well-known command to run, as in `rtk git commit` or `nice cargo test`."""
 _STEP = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|[<>]&|[^;&|\n])+""", re.DOTALL)
 _HERE_DOCUMENT = re.compile(r"""<<-?\s*["']?(\w+)["']?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)""", re.DOTALL)
 
@@ -61,6 +68,8 @@ def steps_of(command: str) -> tuple[str, ...]:
     steps = []
     for step in map(str.strip, _STEP.findall(command)):
         step = " ".join(re.sub(r"\s\d?>(?:&\d|\s*/dev/null)", "", _PREFIX.sub("", step, count=1)).split()).rstrip(")} ")
+        if wrapper := _WRAPPER.match(step):
+            step = step[wrapper.end() :]
         if step and (not _LOOKING.match(step) or re.match(r"(?:cat|echo|printf) [^'\"]*>", step)):
             steps.append(step)
     return tuple(steps)
@@ -88,20 +97,35 @@ def is_probe(command: str) -> bool:
     return any(map(_EXPERIMENT.match, steps)) or len(_STEP.findall(_without_documents(command))) > 3 * len(steps) + 2
 
 
+def git_failed(output: str) -> bool:
+    """What stands before the line of a commit is its hooks' output, or a failure that the command got past."""
+    return _FAILED_GIT.search(after_commits(output)) is not None
+
+
+def hides_status(command: str) -> bool:
+    """Its exit status may be that of a later part, as in `pytest | tail`."""
+    return re.search(r"[|;\n]", _without_texts(command).strip()) is not None
+
+
 def hides_outcome(command: str) -> bool:
     """Neither its exit status nor the end of its output tells whether it worked."""
-    bare = re.sub(r"""(?s)"(?:[^"\\]|\\.)*+"|'[^']*+'""", "x", _without_documents(command))
     steps, filters = steps_of(command), "e?grep|rg|awk|sed|wc"
     if any(map(is_test, steps)):
         filters += "|head"
     elif not any(is_check(step) or step.startswith("git ") for step in steps):  # only their failures are known by sight
         filters += "|head|tail|tee|jq|cat"
-    return re.search(rf"(?m)\|\||\|\s*(?:{filters})\b|(?<![&>|])&(?![&>])(?:\s|$)", bare) is not None
+    return re.search(rf"(?m)\|\||\|\s*(?:{filters})\b|(?<![&>|])&(?![&>])(?:\s|$)", _without_texts(command)) is not None
 
 
 def is_in_scratch_repository(command: str, cwd: str | None) -> bool:
     command = _without_documents(command).replace(f" {cwd}", " .")
     return re.search(r"""\b(?:cd|git -C) ["']?(?:(?:/private)?/tmp\b|/var/folders/)|\bmktemp -d""", command) is not None
+
+
+def may_commit(step: str) -> bool:
+    """It is another program than git, such as a script, and has the word among its first."""
+    words = " ".join(_without_texts(step).split()[:4])
+    return not step.startswith(("git ", "gh ")) and re.search(r"(?<!pre-)\bcommit\b", words) is not None
 
 
 def changes_files(step: str) -> bool:
@@ -147,7 +171,8 @@ def _leaves_out(check: str, other: str) -> bool:
 
 
 def undone_by(step: str) -> list[str]:
-    """The paths or patterns that it deletes, or restores from git."""
+    """The paths or patterns that it deletes, moves away, or restores from git."""
+    step = re.sub(r"^(?:git )?mv (.*) \S+$", r"rm \1", step)
     found = re.match(r"(?:(?:git )?rm|git restore(?! --staged)|git checkout(?: HEAD)? --) (.*)", step)
     return [word.strip("'\"").removeprefix("./") for word in found[1].split() if word[0] != "-"] if found else []
 
@@ -160,6 +185,10 @@ def closing_look(command: str) -> str | None:
 
 def _without_documents(command: str) -> str:
     return _HERE_DOCUMENT.sub(r"\2", command[:END_CHARACTERS])[:_MOST_CHARACTERS]
+
+
+def _without_texts(command: str) -> str:
+    return re.sub(r"""(?s)"(?:[^"\\]|\\.)*+"|'[^']*+'""", "x", _without_documents(command))
 
 
 def _includes(check: str, other: str) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from sessctl.base.text import plural
 from sessctl.handoff.digest import Digest
 from sessctl.handoff.markdown import code
-from sessctl.handoff.shell import is_check
 
 _MOST_NAMES = 4
 
@@ -21,7 +20,7 @@ def _changes(digest: Digest) -> Iterator[str]:
         return
     yield f"The last change to files [{change.n}]: {code(change.text, 120)}."
     if n := digest.doubts.missed_at:
-        yield f"A later `git diff` [{n}] has none of the last edits: they were undone or committed outside the session."
+        yield f"A later `git diff` [{n}] has none of the last edits: they are undone, untracked, staged or committed."
     for name, n in list(digest.doubts.removed_tests.items())[-_MOST_NAMES:]:
         if n > digest.request_before(change.n):
             yield f"The test {code(digest.quoter.clean(name), 100)} failed, and was then removed or renamed [{n}]."
@@ -29,15 +28,17 @@ def _changes(digest: Digest) -> Iterator[str]:
 
 def _checks(digest: Digest) -> Iterator[str]:
     runs = digest.commands.last_checks
-    for call, outcome in runs:
-        kind = "test run" if call is digest.commands.last_test else "build or lint"
-        command = code(digest.quoter.steps(call, is_check).text, 120)
-        yield f"The last {kind} [{call.n}]{_order(digest, call.n)}: {command} {outcome}."
-    shown = {call.n for call, _ in runs}
+    for run in runs:
+        kind, command = "test run" if run.is_test else "build or lint", code(run.command.text, 120)
+        output = f" Output: {code(run.output.text, 200)}" if run.output and run.output.text else ""
+        yield f"The last {kind} [{run.call.n}]{_order(digest, run.call.n)}: {command} {run.outcome}.{output}"
+    if (n := digest.commands.hooks_passed_at) and n == digest.commands.tested_at:
+        yield f"Git's hooks ran tests [{n}]{_order(digest, n)}, and they passed."
+    shown = {run.call.n for run in runs}
     for failed in [f.command for f in digest.failing_checks if f.command.n not in shown][-2:]:
         command = code(failed.text, 120)
         yield f"An earlier check [{failed.n}]{_order(digest, failed.n)}: {command} failed, and no later run passed."
-    if digest.last_change and not runs:
+    if digest.last_change and not (runs or digest.commands.tested_at):
         yield "No command of a known test runner, build tool or linter ran."
 
 
@@ -46,8 +47,10 @@ def _commit_and_push(digest: Digest) -> Iterator[str]:
     if git.committed_at:
         subject = f": {code(git.subject, 100)}" if git.subject else ""
         yield f"The last commit [{git.committed_at}]{_order(digest, git.committed_at)}{subject}."
-    elif digest.last_change and digest.is_in_repository and not git.unconfirmed:
-        yield "The agent made no commit."
+    elif digest.last_change and digest.is_in_repository and not (git.unconfirmed or git.other_commit):
+        yield "The agent ran no `git commit`."
+    if git.other_commit and git.other_commit.n > git.committed_at:
+        yield f"{code(git.other_commit.text, 100)} [{git.other_commit.n}] may have made a commit."
     if git.unconfirmed:
         yield f"{code(git.unconfirmed.text)} was started [{git.unconfirmed.n}], and its result is not recorded."
     elif git.pushed_at >= max(git.committed_at, 1):
