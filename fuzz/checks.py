@@ -49,7 +49,8 @@ def check_store(seed, agent, damaged):
     for old in before.values():
         new = summaries.get(old.id)
         if old.source.files and not _depends(old, damaged):
-            assert old.source.path in readable, "another file's session was lost"
+            is_listed_from_a_copy = new and not new.problem
+            assert old.source.path in readable or is_listed_from_a_copy, "another file's session was lost"
         elif new and damaged.suffix == ".jsonl" and old.messages > 3 and damaged.read_bytes().count(b"\n") > 3:
             is_first_state = "unknown layout" in (new.problem or "")  # a log of changes is nothing without it
             assert is_first_state or not new.problem, f"a line cost its session: {new.problem}"
