@@ -118,9 +118,19 @@ def test_the_sieve_only_skips(home, seed, first_command):
             [f"{term}|zzzz", f"{term[:half]}.?{term[half:]}", f"(?:{term})+", f"{term[:half]}(x|{term[half:]})"]
         )
         query = rng.choice([["--", term.upper()], ["-s", "--", term], ["-w", "--", term], ["-E", "--", pattern]])
-        command = ["grep", "--json", "-c", "-m", "0", *rng.choice([[], ["--all"], ["--all"]]), *query]
+        output = rng.choice([["--json", "-c", "-m", "0"], ["--json", "-c", "-m", "0"], ["-l"]])
+        command = ["grep", *output, *rng.choice([[], ["--all"], ["--all"]]), *query]
         sieved, plain = home.run(*command, status=None), home.run(*command, status=None, env=without)
         assert (sieved.returncode, sieved.stdout) == (plain.returncode, plain.stdout)
+
+
+def test_a_list_of_ids_goes_by_the_text_and_not_by_its_json(home):
+    s = Claude(home).turn("hello", "an otter").turn("again", 'a "marmot" and a ＢＥＡＶＥＲ by the time')
+    s.path.write_bytes(s.path.read_bytes().replace(b"otter", rb"\u006ftter"))
+    home.run("scan")
+    for terms in ["otter"], ['"marmot"'], ["beaver"], ["marmot", "otter"]:
+        assert home.found(*terms) == [s.id]
+    assert home.found("time", "type") == home.found("-w", "tim") == []
 
 
 def test_the_sieve_gains_the_other_roles_when_they_are_first_searched(home):

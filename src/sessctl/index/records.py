@@ -22,13 +22,17 @@ class Records:
         self._reader = reader
         self._descriptors: dict[int, int] = {}
 
-    def messages_at(self, file: int, offset: int, length: int) -> list[Message]:
-        """Those of the lines at a `Message.place`. Raises OSError, or one of `MALFORMED`."""
-        reader = self._reader
+    def lines_at(self, file: int, offset: int, length: int) -> bytes:
+        """The bytes at a `Message.place`."""
         if file not in self._descriptors:
-            self._descriptors[file] = os.open(reader.paths[file], os.O_RDONLY)
+            self._descriptors[file] = os.open(self._reader.paths[file], os.O_RDONLY)
+        return read_at(self._descriptors[file], length, offset)
+
+    def messages_in(self, lines: bytes) -> list[Message]:
+        """May raise one of `MALFORMED`."""
+        reader = self._reader
         reader.out = []
-        for line in filter(None, read_at(self._descriptors[file], length, offset).split(b"\n")):
+        for line in filter(None, lines.split(b"\n")):
             reader.feed(reader.decode(line))
         return reader.out
 

@@ -68,7 +68,7 @@ class IndexCorpus:
     def messages_at(self, row: int, place: tuple[int, int, int]) -> list[Message]:
         transcript = self._index.transcript(self.session(row))
         with suppress(OSError, StoreError, *MALFORMED), closing(Records(transcript, skim=True)) as records:
-            return records.messages_at(*place)
+            return records.messages_in(records.lines_at(*place))
         return []
 
     def run(self, jobs: Sequence[Callable[[], bytes]], size: int) -> Generator[tuple[int, bytes], None, None]:

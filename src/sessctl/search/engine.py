@@ -76,6 +76,9 @@ class Search:
         to_read, labelled = self._candidates(query, found)
         ordered = [*filter(to_read.__contains__, first), *sorted(to_read.keys() - first)]
         passing, sessions = tee((root, session) for root in ordered if keep(session := self.index.session_at(root)))
+        # A message may then be met twice, which would double a count, or the wait for a pattern that times out.
+        any_hit_will_do = not (query.most_hits or query.count_all or any(term.is_pattern for term in query.terms))
+        needles = [needle for term in query.terms for needle in term.needles]
 
         def search(candidate: tuple[int, Session]) -> _Outcome:
             """Read a session and its subagents until the result is complete."""
@@ -85,8 +88,12 @@ class Search:
                 if collector.is_complete():
                     break
                 member = session if row == root else self.index.session_at(row)
+                transcript = self.index.transcript(member)
                 try:
-                    collector.take(self._sieve.messages(self.index.transcript(member), found, query.roles), member)
+                    if any_hit_will_do:
+                        collector.take(self._sieve.likely_messages(transcript, found, query.roles, needles), member)
+                    if not collector.is_complete():
+                        collector.take(self._sieve.messages(transcript, found, query.roles), member)
                 except UnreadableError as error:
                     faults.append(str(error))
             result = collector.result

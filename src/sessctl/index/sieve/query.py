@@ -3,7 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 
 from sessctl.base.roles import ROLES
@@ -45,16 +45,13 @@ class Sieve:
     def messages(self, transcript: Transcript, found: list[Found], roles: frozenset[str]) -> Iterator[Message]:
         """In order, the messages of these roles that lie in the blocks found, or that the sieve does not cover."""
         summary = transcript.summary
-        shard = self._shards[shard_of(summary.key)] if self._shards else None
-        slot = shard.slot_of(summary) if shard else None
         done, from_checkpoint = 0, False  # `done` is the number of the last message that has been dealt with
-        if shard and slot is not None:
-            key = shard.keys[slot]
-            blocks = [block for blocks in found for block in blocks.get(key, ())]
+        if entry := self._entry(summary, found):
+            key, table, blocks = entry
             # A large file that has grown since is covered as far as its checkpoint.
             covered = 1 << 62 if key == summary.key else transcript.detail.checkpoint_count
             try:
-                for message in _replay(transcript, shard.table(slot), blocks, roles) if blocks else ():
+                for message in _replay(transcript, table, blocks, roles):
                     if message.n > covered:
                         break
                     done = message.n
@@ -69,11 +66,41 @@ class Sieve:
             if message.n > done and message.role in roles:
                 yield message
 
+    def likely_messages(
+        self, transcript: Transcript, found: list[Found], roles: frozenset[str], needles: list[bytes]
+    ) -> Iterator[Message]:
+        """Some of `messages`, found quickly: those whose records hold a needle before they are decoded.
+
+        They can prove a match but not rule one out, since JSON may spell the same text in other ways.
+        """
+        if entry := self._entry(transcript.summary, found):
+            key, table, blocks = entry
+            with suppress(OSError, *MALFORMED):
+                yield from _replay(transcript, table, blocks, roles, needles) if key == transcript.summary.key else ()
+
+    def _entry(self, summary: Summary, found: list[Found]) -> tuple[str, bytes | None, list[Block]] | None:
+        """If the sieve covers the session: the key that it had then, its table of messages, and its blocks found."""
+        shard = self._shards[shard_of(summary.key)] if self._shards else None
+        if shard is None or (slot := shard.slot_of(summary)) is None:
+            return None
+        key = shard.keys[slot]
+        blocks = [block for blocks in found for block in blocks.get(key, ())]
+        return key, shard.table(slot) if blocks else None, blocks
+
 
 def _replay(
-    transcript: Transcript, table: bytes | None, blocks: list[Block], roles: frozenset[str]
+    transcript: Transcript,
+    table: bytes | None,
+    blocks: list[Block],
+    roles: frozenset[str],
+    needles: list[bytes] | None = None,
 ) -> Iterator[Message]:
-    """Decode single records. Raises LookupError unless each gives the message that it gave before."""
+    """Decode the records of the blocks, or only those that hold one of the needles.
+
+    Raises LookupError unless each gives the message that it gave before.
+    """
+    if not blocks:
+        return
     if not table:
         raise LookupError
     with closing(Records(transcript)) as records:
@@ -81,8 +108,10 @@ def _replay(
         decoded: list[Message] = []
         for n, record, role, length, text_length in _places(table, blocks, roles):
             if record != last_record:
-                last_record, first = record, n
-                decoded = records.messages_at(record & 0xFFF, record >> 12, length)
+                lines = records.lines_at(record & 0xFFF, record >> 12, length)
+                if needles and not any(map(lines.lower().__contains__, needles)):
+                    continue
+                last_record, first, decoded = record, n, records.messages_in(lines)
                 # One record can give several messages, so find the number of its first.
                 while first > 1 and PLACE.unpack_from(table, (first - 2) * PLACE.size)[0] >> 4 == record:
                     first -= 1
