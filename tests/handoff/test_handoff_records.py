@@ -1,5 +1,7 @@
 """The State section holds what tool calls show, whatever the agent says."""
 
+import re
+
 import pytest
 from support.notes import sections_of
 from support.transcripts import Claude, Codex
@@ -30,11 +32,11 @@ def edited(home):
         ("pytest", "", "`pytest` printed nothing."),
         ("pytest", "Command running in background with ID: b1", "`pytest` was left running or stopped."),
         ("ruff check", "", "last build or lint [4], after the last change: `ruff check` passed."),
-        ("ls", "", "No command of a known test runner, build tool or linter ran.\n- The agent ran no `git commit`."),
+        ("ls", "", "No command of a known test runner, build tool or linter ran.\n- The agent ran no `git commit` in"),
         ("git commit -qm 'Add a lock'", "", "[4], after the last change: `Add a lock`.\n- The agent ran no push"),
         ("git commit -m a", f"[main (root-commit) {'1' * 64}] Add a lock", "last change: `Add a lock`."),
         ("git commit -m a", "", "`git commit` was started [4], and its result is not recorded."),
-        ("git rebase main", "Current branch topic is up to date.", "The agent ran no `git commit`."),
+        ("git rebase main", "Current branch topic is up to date.", "The agent ran no `git commit` in"),
         (
             f"{MESSAGE} && git push",
             f"[main 2222222] Add a lock\n{PUSHED}",
@@ -48,7 +50,10 @@ def edited(home):
         ("python3 - <<E\np.write_text(p.read_text().replace('a', 'b'))\nE", "", "The last change to files [4]"),
         ("git commit -m a | tail -1", "lint hook says no", "`git commit` was started [4]"),
         ("rtk git add . && rtk git commit -m Lock", "ok, 2 files changed", "commit [4], after the last change: `Lock`"),
-        ("echo git commit", "git commit", "The agent ran no `git commit`."),
+        ("git -C ../lock commit -m a", "[lock 1111111] Add a lock", "commit [4], after the last change: `Add a lock`"),
+        ("rtk git commit -m Lock", "ok", "commit [4], after the last change: `Lock`"),
+        ("S=/tmp/try\ngit -C $S commit -qm a", "", "The agent ran no `git commit` in"),
+        ("echo git commit", "git commit", "The agent ran no `git commit` in"),
         ("node tools.js commit 'Add a lock'", "done", "commit 'Add a lock'` [4] may have made a commit."),
         ("git commit -m a", "error: as tested\n9 pass\n[main 1111111] a", "hooks ran tests [4], after the last change"),
         ("bun test | tail -1", "error: no module", "`bun test` ran, with no clear result. Output: `error: no module`"),
@@ -141,3 +146,30 @@ def test_a_diff_cannot_show_a_file_that_an_earlier_request_created(home):
     session.tool("Edit", {"file_path": path, "old_string": "timeout_seconds = 1", "new_string": "timeout_seconds = 9"})
     session.reply("Done.").prompt("Look").run("git diff", "diff --git a/b.py b/b.py\n+import itertools").reply("Fine.")
     assert "none of the last edits" not in sections(home, session)["State"]
+
+
+def test_the_status_of_another_worktree_is_left_out(home):
+    session = Claude(home).prompt("Go")
+    session.edit("/srv/lock/a.py").run("git status --short", " M unrelated.py").reply("Done.")
+    assert "unrelated.py" not in sections(home, session)["State"]
+
+
+@pytest.mark.parametrize(("reply", "stands"), [("Fixed and committed.", False), ("It still fails.", True)])
+def test_a_failure_before_a_commit_is_open_only_if_the_agent_says_so(home, reply, stands):
+    session = edited(home).run("ruff check", "Found 1 error.", failed=True).run("./tidy.sh")
+    page = sections(home, session.run("git commit -am a", "[main 1111111] a").reply(reply))
+    assert "may have solved it by other means" in page["State"]
+    assert ("ruff check" in page["Next"], "Dead ends" in page) == (stands, stands)
+
+
+def test_a_list_that_the_agent_forgot_to_tick_off_is_left_out(home):
+    session = Claude(home).prompt("Go").tool("TodoWrite", {"todos": [{"content": "Add a lock", "status": "pending"}]})
+    assert "Add a lock" not in sections(home, session.edit(f"{session.cwd}/a.py").reply("All done."))["Next"]
+
+
+def test_a_shortened_request_keeps_its_negation(home):
+    request = "Tidy the docs. " * 90 + "Do not, " + "on any page, " * 6 + "name the wiki"
+    session = Claude(home).turn("Go").turn(request)
+    for number in range(12):
+        session.turn(f"Step {number}. " + "Tidy the docs. " * 90)
+    assert re.search("… not, .*name the wiki", sections(home, session)["Goal"])

@@ -36,6 +36,7 @@ _PROGRESS_NOTES = 6
 _SHORT_REPLY = 200
 _NO_WORK = re.compile(r"^(?:/private)?/(?:tmp|var/folders)/|/\.claude/projects/")
 """Temporary files and the agent's memory."""
+_SETTINGS_FOLDER = r"/\.\w+/(?!worktrees/)"
 _ONLY_READS = re.compile(r"(?m)^subagent_type: (?:Explore|Plan)$")
 _CLIENT_COMMANDS = {"/help", "/status", "/cost", "/usage", "/context", "/model", "/compact", "/clear", "/exit"}
 
@@ -103,6 +104,8 @@ class Digest:
         self._calls = Calls()
         self._unconfirmed_edits: list[Call] = []
         self._has_outputs = False
+        self._last_edited: str | None = None
+        """It tells in which checkout the agent works."""
 
     @property
     def exchanges(self) -> list[Exchange]:
@@ -130,6 +133,11 @@ class Digest:
     @property
     def changed_at(self) -> int:
         return self.last_change.n if self.last_change else 0
+
+    @property
+    def worked_at(self) -> int:
+        """The number of the last call that may have changed or mended something."""
+        return max(self.changed_at, self.commands.ran_at, self.delegated_at)
 
     @property
     def current_reports(self) -> list[Quote]:
@@ -174,15 +182,23 @@ class Digest:
 
     @property
     def dead_ends(self) -> list[Failure]:
+        """An agent that committed after a failure and reports none has likely solved it, in a way that is not seen."""
+        return [f for f in self._failures if self._is_unsolved or self.repository.committed_at <= f.command.n]
+
+    @property
+    def _is_unsolved(self) -> bool:
+        return self.ending != "answered" or bool(self.last_reply and language.tells_of_failure(self.last_reply.text))
+
+    @property
+    def _failures(self) -> list[Failure]:
         """Failures that stand, less those that an edit or another command has probably put behind the agent."""
-        start, last_edit, reply = self.task_start, self.changed_at, self.last_reply
-        is_unsolved = self.ending != "answered" or bool(reply and language.tells_of_failure(reply.text))
+        start, last_edit = self.task_start, self.changed_at
         recent_start = min((exchange.request.n for exchange in self.exchanges[-_RECENT_EXCHANGES:]), default=0)
 
         def stands(failure: Failure) -> bool:
             n = failure.command.n
             if n > start:
-                return is_unsolved or not (failure.similar and last_edit > n)
+                return self._is_unsolved or not (failure.similar and last_edit > n)
             if last_edit < n:
                 return failure.is_check or not failure.similar
             words = f"{failure.command.text} {failure.error.text}"
@@ -193,7 +209,7 @@ class Digest:
 
     @property
     def failing_checks(self) -> list[Failure]:
-        return [failure for failure in self.dead_ends if failure.is_check and not failure.similar]
+        return [failure for failure in self._failures if failure.is_check and not failure.similar]
 
     def request_before(self, n: int) -> int:
         return max((e.request.n for e in self.exchanges if e.request.n < n and not e.continues), default=0)
@@ -271,7 +287,9 @@ class Digest:
         if self.todos.changed_at != message.n or self.todos.open or not (self._current and self._current.was_taken_up):
             self._see_activity()
             self.last_call = call
-        if re.search("(?i)agent|task$|workflow", message.name or "") and not _ONLY_READS.search(message.text):
+        if re.search("(?i)agent|^(?:new_?)?task$|workflow", message.name or "") and not _ONLY_READS.search(
+            message.text
+        ):
             self.delegated_at = message.n
         if plan := plan_in(message):
             self.plan = self.quoter.quote(message.n, plan), call
@@ -309,7 +327,7 @@ class Digest:
         self.commands.see_result(call, output)
         if has_no_outcome(output):
             return
-        self.repository.see_result(call, output)
+        self.repository.see_result(call, output, self._last_edited)
         self.doubts.see_result(request, call, output)
         if self.commands.ran_at != call.n or not self._current:
             return
@@ -346,6 +364,7 @@ class Digest:
                 self.files[path] = call.n
             if lies_in(path, cwd or "/") or not _NO_WORK.search(path):
                 self.last_change = self.quoter.quote(call.n, shortened(path, cwd))
+                self._last_edited = self._last_edited if re.search(_SETTINGS_FOLDER, path) else path
         if self._current and self.changed_at == call.n:
             self._current.effect = Effect.CHANGED
             self.doubts.see_edit(self._current.request.n, call)

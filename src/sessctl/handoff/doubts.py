@@ -6,6 +6,7 @@ from collections import deque
 from sessctl.base.paths import is_within
 from sessctl.handoff import shell
 from sessctl.providers.model import Message
+from sessctl.providers.shared.lookups import text_at
 
 _MOST_KEPT = 200
 _SHORTEST_LINE = 12  # shorter ones, such as `return nil`, are in any diff
@@ -52,7 +53,7 @@ class Doubts:
             self.missed_at = output.n if added and not added & _lines(output.text, "+") else 0
 
     def _shows_every_change(self, command: str, call: Message, output: Message) -> bool:
-        folder = call.input.get("workdir") if isinstance(call.input, dict) else None
+        folder = text_at(call.input, "workdir")
         if output.failed or folder not in (None, self._cwd) or re.search(r"[|>]|\bcd |git -C ", command):
             return False
         is_whole = any(_WHOLE_DIFF.fullmatch(step.strip()) for step in re.split(r"&&|[;\n]", command))

@@ -11,6 +11,7 @@ from sessctl.handoff.quotes import shortened
 T = TypeVar("T")
 
 _LONGEST_LINE = 600
+_OPEN_NEGATION = r"(?i)(?:\b(?:\w+n['’]t|dont|not|never|no)\b|[不别別勿])[^.!?。！？]*$"
 
 
 def block(text: str, length: int) -> str:
@@ -36,6 +37,8 @@ def line(text: str, length: int) -> str:
     if len(text) <= length or length < 120:
         return clip(text, length)
     tail = text[-(length // 3) :]
+    if negation := re.search(_OPEN_NEGATION, text[-(length * 2 // 3) : -len(tail)]):  # without it, the sense turns
+        tail = f" {negation[0]}{tail}"
     return f"{clip(text, length - len(tail) - 1)} {tail[tail.find(' ', 0, 15) + 1 :]}"
 
 

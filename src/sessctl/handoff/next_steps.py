@@ -84,6 +84,8 @@ class NextSteps:
             return
         doubt = ""
         if max(self._last_edit, self._digest.repository.committed_at) > min([n, *(t.wording.n for t in items)]):
+            if self._ending == "answered":  # agents forget to tick items off, and the reply is the later word
+                return
             doubt = " (the agent has worked since it wrote these, so some may be done)"
         elif self._digest.task_start > n:
             doubt = ", before the last request"
@@ -101,7 +103,9 @@ class NextSteps:
                 yield f"Check whether the last call [{call.message.n}] took effect; its result is not recorded."
             elif call.outcome == "refused" and not (self._question or (digest.plan and digest.plan[1] is call)):
                 yield f"The last call [{call.message.n}] was refused with no reason given; ask before trying it again."
-        failing = [f.command for f in digest.failing_checks if f.command.n > digest.task_start]
+        failing = [
+            f.command for f in digest.failing_checks if f.command.n > digest.task_start and f in digest.dead_ends
+        ]
         if failing:
             edits = "; files were edited afterwards" if self._last_edit > failing[-1].n else ""
             yield f"{code(failing[-1].text, 100)} failed when it was last run [{failing[-1].n}]{edits}."

@@ -4,11 +4,13 @@ import re
 from collections import deque
 from typing import NamedTuple
 
+from sessctl.base.path_names import lies_in
 from sessctl.changes.shell import commits_in, subjects_in
 from sessctl.handoff import shell
 from sessctl.handoff.quotes import Quote, Quoter
 from sessctl.index.session import Session
 from sessctl.providers.model import Message
+from sessctl.providers.shared.lookups import text_at
 
 _MOST_KEPT = 100
 _COMMITS = re.compile(r"git (?:commit|(?:cherry-pick|revert)(?!.* (?:--abort|--no-commit|-n))|\w+ --continue)\b")
@@ -85,7 +87,7 @@ class Repository:
         elif re.search(r"(?i)(?:create|git)_?commit|push_files", call.name or ""):
             self.other_commit = self._quoter.quote(call.n, call.name or "")
 
-    def see_result(self, call: Message, output: Message) -> None:
+    def see_result(self, call: Message, output: Message, last_edited: str | None) -> None:
         command, text = call.command or "", output.text[-shell.END_CHARACTERS :]
         if _saves_in(command):
             if not (text.strip() or output.failed or _QUIET.search(command)):
@@ -107,7 +109,9 @@ class Repository:
         pushed = worked or " -> " in text  # whatever else in the command failed
         if "git push" in families and (pushed or _PUSH_FAILED.search(text) or len(families) == 1):
             self.pushed_at, self.push_failed = call.n, not pushed or bool(_PUSH_FAILED.search(text))
-        is_here = not re.search(r"\bgit -C |\bcd ", command)
+        # The agent may edit in one worktree and look at another.
+        folder = text_at(call.input, "workdir") or self._session.recorded_cwd or "/"
+        is_here = not re.search(r"\bgit -C |\bcd ", command) and lies_in(last_edited or folder, folder)
         if is_here:
             self._read_work_tree(call, command, output, steps if worked else ())
         if "gh pr create" in families and len(self.pull_requests) < _MOST_KEPT:
@@ -121,7 +125,7 @@ class Repository:
         command, text = call.command or "", output.text[-shell.END_CHARACTERS :]
         made = commits_in(self._quoter.clean(output.text))
         if worked and not made:
-            if _QUIET.search(command) or _AFTER_A_COMMIT.search(text):
+            if _QUIET.search(command) or _AFTER_A_COMMIT.search(text) or not shell.hides_status(command):
                 self.committed_at, self.subject = call.n, ""
                 made = [("", "", subject) for subject in subjects_in(self._quoter.clean(command))]
             else:  # a pipe may hide that a hook refused it
@@ -133,6 +137,7 @@ class Repository:
             if "--amend" in command and self.commits and self.commits[-1].branch in (branch, ""):
                 self.commits.pop()
             self.commits.append(Commit(output.n, hash, branch, subject))
+            self.branch = Quote(output.n, branch.strip) if branch else self.branch
 
     def _read_work_tree(self, call: Message, command: str, output: Message, steps: tuple[str, ...]) -> None:
         text = output.text[-shell.END_CHARACTERS :]
@@ -140,10 +145,8 @@ class Repository:
         is_move = (_MOVES_OR_BRANCHES if has_moved else _MOVES_WORK).match
         if any(map(is_move, steps)):
             self.moves.append(self._quoter.steps(call, _MOVES_OR_BRANCHES.match))
-        if steps and _NEW_BRANCH.search(command):
+        if steps and _NEW_BRANCH.search(command) and not (self.branch and self.branch.n == output.n):
             self.branch = self._quoter.quote(call.n, command, lambda text: "".join(_NEW_BRANCH.findall(text)[-1:]))
-        if self.commits and self.commits[-1].n == output.n and self.commits[-1].branch:
-            self.branch = Quote(output.n, self.commits[-1].branch.strip)
         if branches := _BRANCH.findall(text):
             self.branch = self._quoter.quote(output.n, branches[-1])
         asked = _WHOLE_STATUS.search(command)

@@ -218,7 +218,7 @@ class Sections:
             yield _quotes(list(reversed(digest.progress)), room, shortest=300)
         elif reply and (reply.n > min(self._last_edit, digest.task_start) or not self._call):
             earlier = ", before the last request" if self._task and reply.n < self._task[-1].request.n else ""
-            warning = "" if self._is_small else ". What it says beyond State is only the agent's word"
+            warning = "" if self._is_small else ", in the agent's own unchecked words"
             yield f"The last reply [{reply.n}]{earlier}{warning}:\n\n{block(self._wording(reply), room)}"
         if plan and shows_plan:
             yield f"The plan that was not approved [{plan.n}]:\n\n{block(plan.text, room * 2)}"

@@ -17,7 +17,7 @@ _LOOKING = re.compile(
     r"|tr|jq|echo|printf|which|command -v|type|test|\[+|true|false|stat|file|diff|cmp|du|df|ps|pgrep|lsof|env$|date"
     r"|printenv|gh api(?!.* (?:-[XfF]|--method|--field|--input)\b)"
     r"|sleep|set|export|tee|xargs (?:grep|rg|cat|wc)|readlink|realpath|basename|dirname|for|done|fi|exit|read|#"
-    r"|git (?:-C \S+ |--no-pager )*(?:status|log|diff|show|grep|blame|rev-parse|rev-list|ls-\w+|merge-base|remote"
+    r"|git (?:status|log|diff|show|grep|blame|rev-parse|rev-list|ls-\w+|merge-base|remote"
     r"|tag (?:-l|--list|--sort\S*)|check-ignore|branch(?! -[dDmM])|(?:worktree|stash) list|config --get)"
     r"|gh \w+ (?:view|list|diff|status|checks|watch)|go (?:doc|list|env|version))(?!\S)"
     r"|.* (?:--help|--version)$"
@@ -37,6 +37,10 @@ _TASK_RUNNER = re.compile(r"(?:make|mise|just|tox)\b")
 _NODE = re.compile(r"(?:npm|npx|pnpm|yarn|bunx?|jest|vitest|tsc|eslint)\b")
 _EXPERIMENT = re.compile(
     r"(?:\S*/)?(?:python[\d.]*|node|ruby|perl|bash|sh|zsh)(?: -[ce]\b| -$|$)|(?:\S+ (?:run )?)?(?:/private)?/tmp/"
+)
+_TO_SCRATCH = (
+    r"""(?:\b(?:cd|git -C) |(?m:^)\w+=(?=(?s:.*)\b(?:cd|git -C) "?\$))["']?(?:(?:/private)?/tmp\b|/var/folders/)"""
+    r"|\bmktemp -d"
 )
 _PREFIX = re.compile(
     r"(?:[({!]\s*|(?:do|then|else|if|while|time|sudo|env|timeout \S+|mise (?:exec|x) --)\s+|\w+=(?:\$\(|\S*\s*))*"
@@ -70,6 +74,7 @@ def steps_of(command: str) -> tuple[str, ...]:
         step = " ".join(re.sub(r"\s\d?>(?:&\d|\s*/dev/null)", "", _PREFIX.sub("", step, count=1)).split()).rstrip(")} ")
         if wrapper := _WRAPPER.match(step):
             step = step[wrapper.end() :]
+        step = re.sub(r"""^git (?:-[Cc] (?:"[^"]*"|'[^']*'|\S)+ |--no-pager )+""", "git ", step)
         if step and (not _LOOKING.match(step) or re.match(r"(?:cat|echo|printf) [^'\"]*>", step)):
             steps.append(step)
     return tuple(steps)
@@ -82,7 +87,7 @@ def is_check(step: str) -> bool:
 
 def family_of(step: str) -> str:
     """The program with its subcommands, such as `go test`, which other tries at the same thing share."""
-    words = re.sub(r"^git (?:-[Cc] \S+ )+", "git ", step).split()
+    words = step.split()
     depth = 3 if words[0] == "gh" or words[1:2] in (["run"], ["-m"], ["exec"]) else 2
     return " ".join([words[0], *(word for word in words[1:depth] if re.fullmatch(r"[a-z][\w:-]*", word))])
 
@@ -119,7 +124,7 @@ def hides_outcome(command: str) -> bool:
 
 def is_in_scratch_repository(command: str, cwd: str | None) -> bool:
     command = _without_documents(command).replace(f" {cwd}", " .")
-    return re.search(r"""\b(?:cd|git -C) ["']?(?:(?:/private)?/tmp\b|/var/folders/)|\bmktemp -d""", command) is not None
+    return re.search(_TO_SCRATCH, command) is not None
 
 
 def may_commit(step: str) -> bool:

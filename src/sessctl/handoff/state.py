@@ -11,14 +11,15 @@ _MOST_NAMES = 4
 
 def state_paragraphs(digest: Digest, _: int) -> Iterator[str]:
     if facts := [*_changes(digest), *_checks(digest), *_commit_and_push(digest), *_status(digest)]:
-        yield "From the agent's tool calls. The person may have done more, such as commit, between turns."
+        yield "From the agent's own tool calls. Scripts, subagents and the person may have done more."
         yield "\n".join(f"- {fact}" for fact in facts)
 
 
 def _changes(digest: Digest) -> Iterator[str]:
     if not (change := digest.last_change):
         return
-    yield f"The last change to files [{change.n}]: {code(change.text, 120)}."
+    whose = "The agent's own" if digest.delegated_at > change.n else "The"
+    yield f"{whose} last change to files [{change.n}]: {code(change.text, 120)}."
     if n := digest.doubts.missed_at:
         yield f"A later `git diff` [{n}] has none of the last edits: they are undone, untracked, staged or committed."
     for name, n in list(digest.doubts.removed_tests.items())[-_MOST_NAMES:]:
@@ -31,15 +32,21 @@ def _checks(digest: Digest) -> Iterator[str]:
     for run in runs:
         kind, command = "test run" if run.is_test else "build or lint", code(run.command.text, 120)
         output = f" Output: {code(run.output.text, 200)}" if run.output and run.output.text else ""
+        output += "" if run.outcome == "passed" else _later_work(digest, run.call.n)
         yield f"The last {kind} [{run.call.n}]{_order(digest, run.call.n)}: {command} {run.outcome}.{output}"
     if (n := digest.commands.hooks_passed_at) and n == digest.commands.tested_at:
         yield f"Git's hooks ran tests [{n}]{_order(digest, n)}, and they passed."
     shown = {run.call.n for run in runs}
     for failed in [f.command for f in digest.failing_checks if f.command.n not in shown][-2:]:
-        command = code(failed.text, 120)
-        yield f"An earlier check [{failed.n}]{_order(digest, failed.n)}: {command} failed, and no later run passed."
+        outcome = f"{code(failed.text, 120)} failed, and no later run passed.{_later_work(digest, failed.n)}"
+        yield f"An earlier check [{failed.n}]{_order(digest, failed.n)}: {outcome}"
     if digest.last_change and not (runs or digest.commands.tested_at):
         yield "No command of a known test runner, build tool or linter ran."
+
+
+def _later_work(digest: Digest, n: int) -> str:
+    last = digest.worked_at
+    return f" The agent worked on until [{last}], and may have solved it by other means." if last > n else ""
 
 
 def _commit_and_push(digest: Digest) -> Iterator[str]:
@@ -48,7 +55,7 @@ def _commit_and_push(digest: Digest) -> Iterator[str]:
         subject = f": {code(git.subject, 100)}" if git.subject else ""
         yield f"The last commit [{git.committed_at}]{_order(digest, git.committed_at)}{subject}."
     elif digest.last_change and digest.is_in_repository and not (git.unconfirmed or git.other_commit):
-        yield "The agent ran no `git commit`."
+        yield "The agent ran no `git commit` in the project."
     if git.other_commit and git.other_commit.n > git.committed_at:
         yield f"{code(git.other_commit.text, 100)} [{git.other_commit.n}] may have made a commit."
     if git.unconfirmed:
