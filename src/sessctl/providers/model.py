@@ -205,8 +205,8 @@ class Facts(Struct):
 class Repeated(Struct):
     """Requests that are in a session's file, but count for other sessions."""
 
-    of: list[str]
-    """The ids of those sessions."""
+    of: str
+    """The id of the latest of those sessions. Its own `Repeated` leads on to the earlier ones."""
     use: list[tuple[Slot, list[int]]]
     """The items of their `Facts.use`."""
 

@@ -32,13 +32,13 @@ def repeated_use(sessions: Sequence[LinkInput], earlier: Mapping[str, Link]) -> 
         members = sorted(family.values(), key=lambda session: (session.kind == "subagent", session.updated, session.id))
         ids = {member.id for member in members}
         known = {id: link.repeated for id in ids if (link := earlier.get(id)) and link.repeated}
-        if len(known) == len(ids) - 1 and all(ids.issuperset(repeated.of) for repeated in known.values()):
+        if len(known) == len(ids) - 1 and all(repeated.of in ids for repeated in known.values()):
             yield from known.items()
             continue
         replies: set[str] = set()
         for number, member in enumerate(members[1:]):
             replies |= _replies_in(members[number].source.path)
-            yield member.id, Repeated([m.id for m in members[: number + 1]], _use_of(member.source, replies))
+            yield member.id, Repeated(members[number].id, _use_of(member.source, replies))
 
 
 def _families(sessions: list[LinkInput]) -> Iterable[dict[str, LinkInput]]:

@@ -1,8 +1,10 @@
 """Claude Code's store: a file a session, beside a folder of its subagents and large outputs."""
 
 import os
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from sessctl.base.path_names import lies_in
 from sessctl.providers.claude.copies import repeated_use, replies_of_parent
@@ -30,6 +32,7 @@ class Claude(LineProvider):
         for file in self.files:
             if "/tool-results/" in file[0]:
                 saved_outputs[file[0].rpartition("/tool-results/")[0]].append(file)
+        running_totals = {stem: _running_totals(outputs) for stem, outputs in saved_outputs.items()}
         for file in self.files:
             stem, _, extension = file[0].rpartition(".")
             folder, _, name = stem.rpartition("/")
@@ -37,8 +40,8 @@ class Claude(LineProvider):
                 continue
             if name.startswith("agent-"):
                 # Its large outputs lie among its parent's. Those that are younger than it are not its own.
-                outputs = saved_outputs.get(folder.partition("/subagents")[0], ())
-                stamp = str(sum(output[1] + output[3] for output in outputs if output[2] <= file[2]) or "")
+                times, totals = running_totals.get(folder.partition("/subagents")[0], ([], [0]))
+                stamp = str(totals[bisect_right(times, file[2])] or "")
                 yield Source(name.removeprefix("agent-"), file[0], [file], stamp)
             elif folder.rpartition("/")[0].endswith("/projects"):
                 yield Source(name, file[0], [file, *sorted(saved_outputs.get(stem, ()))])
@@ -74,6 +77,12 @@ class Claude(LineProvider):
             if id and (folder := first_string(about, "userSelectedFolders")):
                 links[id].cwd = folder  # Cowork's records have only the directory in its virtual machine
         return links
+
+
+def _running_totals(outputs: list[FileStat]) -> tuple[list[int], list[int]]:
+    """Their mtimes in order, and for the oldest 0, 1, 2… of them a number that changes when one of those does."""
+    by_age = sorted(outputs, key=lambda file: file[2])
+    return [file[2] for file in by_age], list(accumulate((file[1] + file[3] for file in by_age), initial=0))
 
 
 def _summaries(sessions: Sequence[LinkInput]) -> Iterator[tuple[str, str]]:
