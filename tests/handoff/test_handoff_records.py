@@ -169,7 +169,7 @@ def test_a_list_that_the_agent_forgot_to_tick_off_is_left_out(home):
 
 def test_a_shortened_request_keeps_its_negation(home):
     request = "Tidy the docs. " * 90 + "Do not, " + "on any page, " * 6 + "name the wiki"
-    session = Claude(home).turn("Go").turn(request)
-    for number in range(12):
-        session.turn(f"Step {number}. " + "Tidy the docs. " * 90)
+    session = Claude(home)
+    for text in ["Tidy the docs. " * 90] * 60 + [request, "Go"]:
+        session.turn(text)
     assert re.search("… not, .*name the wiki", sections(home, session)["Goal"])

@@ -125,6 +125,16 @@ def test_a_fork_that_copied_the_text_stays_and_is_named(home):
     assert home.texts(fork.id, "user") == [TEXT, "two"]
 
 
+def test_forks_that_bear_no_mark_are_named_too(home):
+    parent, forks = Claude(home).prompt(TEXT).reply("Done.", usage=(1, 5, 0, 0)), [Claude(home), Claude(home)]
+    for fork in forks:
+        for record in parent.records():
+            fork.append(record | {"sessionId": fork.id})
+        fork.turn("two")
+    said = home.run("rm", parent.id, "--yes").stderr
+    assert all(fork.path.name in said for fork in forks)
+
+
 def test_links_are_not_followed(home):
     session, outside = Claude(home).turn("one"), home.write("work/report.txt", "mine")
     home.folder(session.path.with_suffix("")).joinpath("work").symlink_to(outside.parent)

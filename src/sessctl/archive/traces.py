@@ -41,7 +41,7 @@ def _in_relatives(inventory: Inventory, keys: list[Key]) -> Iterator[Trace]:
     for key, session in inventory.sessions.items():
         others = [session.parent if session.kind != "subagent" else None]
         if link := inventory.index.cached[key[0]].links.get(key[1]):
-            others += [link.copy_of, *(link.repeated.of if link.repeated else ())]
+            others += [link.copy_of, link.repeated.of if link.repeated else None]
         for other in filter(None, others):
             related[key[1]].add(other)
             related[other].add(key[1])
