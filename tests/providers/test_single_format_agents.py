@@ -142,6 +142,13 @@ def test_droid(home):
     assert home.out("resume", "--fork", ID).splitlines() == [cwd, "--fork", ID]
 
 
+def test_an_output_that_is_marked_as_no_error_is_no_refusal(home):
+    result = {"type": "tool_result", "is_error": False, "content": "The user denied it, says the log."}
+    answer = {"type": "message", "message": {"role": "user", "content": [result]}}
+    lines(home, f".factory/sessions/-app/{ID}.jsonl", [*droid_records("/app"), answer])
+    assert not any(message.get("refused") for message in home.messages(ID, "--all"))
+
+
 def test_grok(home):
     def said(kind, words, **fields):
         return grok_update(f"{kind}_message_chunk", content=text(words), **fields)

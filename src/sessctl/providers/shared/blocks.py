@@ -84,7 +84,7 @@ def _result_in(block: Json, time: str | None, turn: int) -> list[Message]:
     is_records = isinstance(content, list) and any(isinstance(item, dict) and "type" not in item for item in content)
     text = "\n".join(map(text_of, content or ())) if is_records else text_of(content)
     call = first_text(block, "tool_use_id", "toolUseID", "toolCallId")
-    result = _result(text, call, block.get("toolName"), block.get("is_error") or block.get("isError"), time, turn)
+    result = _result(text, call, block.get("toolName"), block.get("is_error", block.get("isError")), time, turn)
     result[0].images = images_in(content)
     return result
 
