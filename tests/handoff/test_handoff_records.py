@@ -29,7 +29,7 @@ def edited(home):
         ("pytest | tail", "1 failed", "last test run [4], after the last change: `pytest` failed."),
         ("mise exec -- go test ./...", "ok", "last test run [4], after the last change: `go test ./...` passed."),
         ("pytest | grep x", "x", "`pytest` ran, with no clear result."),
-        ("pytest", "", "`pytest` printed nothing."),
+        ("pytest", "", "`pytest` had printed nothing when the call returned."),
         ("pytest", "Command running in background with ID: b1", "`pytest` was left running or stopped."),
         ("ruff check", "", "last build or lint [4], after the last change: `ruff check` passed."),
         ("ls", "", "No command of a known test runner, build tool or linter ran.\n- The agent ran no `git commit` in"),
@@ -53,6 +53,7 @@ def edited(home):
         ("git -C ../lock commit -m a", "[lock 1111111] Add a lock", "commit [4], after the last change: `Add a lock`"),
         ("rtk git commit -m Lock", "ok", "commit [4], after the last change: `Lock`"),
         ("S=/tmp/try\ngit -C $S commit -qm a", "", "The agent ran no `git commit` in"),
+        ("pnpm --filter api test", "9 passed", "The last test run [4]"),
         ("echo git commit", "git commit", "The agent ran no `git commit` in"),
         ("node tools.js commit 'Add a lock'", "done", "commit 'Add a lock'` [4] may have made a commit."),
         ("git commit -m a", "error: as tested\n9 pass\n[main 1111111] a", "hooks ran tests [4], after the last change"),
@@ -173,3 +174,8 @@ def test_a_shortened_request_keeps_its_negation(home):
     for text in ["Tidy the docs. " * 90] * 60 + [request, "Go"]:
         session.turn(text)
     assert re.search("… not, .*name the wiki", sections(home, session)["Goal"])
+
+
+def test_a_switch_of_branches_counts_after_a_cd_too(home):
+    session = edited(home).run("git checkout -b lock").run("cd /d/shop && git switch next", "Switched to branch 'next'")
+    assert "`next`, when git last named it" in sections(home, session.reply("Done."))["Branch"]

@@ -22,6 +22,7 @@ _PASS_COUNT = re.compile(r"\b\d+ pass(?:ed|ing)?\b")
 _PASSED_TEST = re.compile(rf"(?m)^ok\s|^(?:PASS|OK)\b|{_PASS_COUNT.pattern}")
 _PASSED = re.compile(rf"{_PASSED_TEST.pattern}|\b0 issues\b|^All checks passed")
 _SKIPPED = re.compile(r"(?m)^--- SKIP")
+_SILENT = "had printed nothing when the call returned"
 _UNCLEAR = "ran, with no clear result"
 _SLIP = re.compile(
     r"(?im)(?:unknown|unrecognized|invalid) (?:flag|option|argument|command|shorthand|json field)|^usage:|: unmatched "
@@ -124,12 +125,12 @@ class Commands:
         self.ran_at = call.n
         self.undone.extend((call.n, path) for step in steps for path in shell.undone_by(step))
         if has_tests and not end.strip():  # it may still be running
-            outcome = "passed" if self.has_passed(call) else "printed nothing"
+            outcome = "passed" if self.has_passed(call) else _SILENT
         elif has_tests and _SKIPPED.search(end) and "--- PASS" not in output.text:
             outcome = "skipped its tests"
         else:
             outcome = "passed" if says_so or not is_doubtful else _UNCLEAR
-        if outcome == "passed" or (outcome == "printed nothing" and not is_doubtful):
+        if outcome == "passed" or (outcome == _SILENT and not is_doubtful):
             self.last_good = call
         elif checks:  # an earlier pass is no longer the latest word
             self.last_good = None

@@ -24,7 +24,7 @@ from sessctl.index.index import Index
 from sessctl.index.session import Session
 from sessctl.index.transcript import Transcript, UnreadableError
 from sessctl.providers.model import Message
-from sessctl.providers.phrases import compaction_summary, has_no_outcome, is_quit_word, tells_of_a_stop
+from sessctl.providers.phrases import compaction_summary, has_no_outcome, tells_of_a_stop, wants_no_reply
 from sessctl.providers.shared.results import is_question
 
 _EARLY_EXCHANGES = 20
@@ -399,7 +399,7 @@ def _conversation(messages: Iterable[Message]) -> Iterator[Message]:
         if message.abandoned or (message.role == "user" and message.text.strip() in _CLIENT_COMMANDS):
             continue
         if message.role == "user":
-            quit_word = message if is_quit_word(message) else None
+            quit_word = message if wants_no_reply(message) else None
         elif quit_word and message.role == "tool":
             yield quit_word
             quit_word = None

@@ -114,6 +114,8 @@ class Repository:
         is_here = not re.search(r"\bgit -C |\bcd ", command) and lies_in(last_edited or folder, folder)
         if is_here:
             self._read_work_tree(call, command, output, steps if worked else ())
+        elif switches := re.findall(r"(?m)^Switched to (?:a new )?branch '(\S+)'", text):
+            self.branch = self._quoter.quote(output.n, switches[-1])
         if "gh pr create" in families and len(self.pull_requests) < _MOST_KEPT:
             branch = self.branch if is_here and not re.search(r" (?:--head|-H)\b", command) else None
             self.pull_requests |= dict.fromkeys(

@@ -216,8 +216,8 @@ def _suite_of(check: str) -> str:
 
 
 def _kind_of_check(step: str) -> str:
-    family = family_of(step)
-    if _TEST.search(family):
+    family, check = family_of(step), _CHECKING.match(step)
+    if _TEST.search(family) or (check and check[0].endswith(" test")):  # as in `pnpm --filter api test`
         return "test"
     if re.search(r"\b(?:build|tsc|vet)\b|^make$", family):
         return "build"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from sessctl.providers.model import Facts, Message
-from sessctl.providers.phrases import is_quit_word, tells_of_an_interruption
+from sessctl.providers.phrases import tells_of_an_interruption, wants_no_reply
 from sessctl.providers.shared.plans import TodoList, keeps_todo_list
 from sessctl.providers.shared.results import is_question
 
@@ -40,10 +40,11 @@ class Ending:
             if keeps_todo_list(message.name):
                 self._follow_list(self.todos.see_call, message)
         elif role == "output":
-            self._follow_list(self.todos.see_output, message)
+            if self.todos.unnumbered:
+                self._follow_list(self.todos.see_output, message)
         elif role == "user":
             if message.call is None:
-                self._turns.append(_Turn(message.turn, "quit" if is_quit_word(message) else "prompt"))
+                self._turns.append(_Turn(message.turn, "quit" if wants_no_reply(message) else "prompt"))
             else:
                 turn.last, turn.call = "prompt", ""
         elif role == "system" and turn.last != "quit" and tells_of_an_interruption(message):

@@ -86,8 +86,8 @@ def tells_of_an_interruption(notice: Message) -> bool:
     return _INTERRUPTION.match(notice.text) is not None
 
 
-def is_quit_word(prompt: Message) -> bool:
-    """It asks for no reply: the person meant to leave the client, or told it what a compaction should keep."""
+def wants_no_reply(prompt: Message) -> bool:
+    """The person meant to leave the client, or told it what a compaction should keep."""
     text = prompt.text
     is_word = len(text) < 20 and text.strip().lower() in _QUIT_WORDS
     return prompt.call is None and (is_word or text.startswith("/compact "))

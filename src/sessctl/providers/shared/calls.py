@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from msgspec import json
@@ -132,6 +133,7 @@ def command_in(arguments: object) -> str | None:
     return None
 
 
+@lru_cache(256)
 def tool_kind(name: str) -> str:
     """The form in which the names of tools are compared, since each agent spells them its own way."""
     return name.lower().replace("_", "").replace("-", "")

@@ -40,7 +40,8 @@ class TodoList:
     def __init__(self) -> None:
         self.items: dict[str, Todo] = {}
         self.changed_at = 0
-        self._unnumbered: dict[str | None, Todo] = {}
+        self.unnumbered: dict[str | None, Todo] = {}
+        """New items, by the id of the call whose output will give their number."""
 
     def has_open_items(self) -> bool:
         return any(todo.status not in _CLOSED for todo in reversed(self.items.values()))
@@ -54,8 +55,8 @@ class TodoList:
             self._rewrite(call)
             return list(self.items.values())
         if name == "taskcreate" and (subject := text_at(input, "subject")):
-            self._unnumbered[call.call] = Todo(subject, "pending", call.n)
-            return [self._unnumbered[call.call]]
+            self.unnumbered[call.call] = Todo(subject, "pending", call.n)
+            return [self.unnumbered[call.call]]
         if name == "taskupdate" and (id := str(at(input, "taskId"))) in self.items:
             self._set_status(id, text_at(input, "status"))
             self.changed_at = call.n
@@ -63,7 +64,7 @@ class TodoList:
         return []
 
     def see_output(self, output: Message) -> None:
-        todo = self._unnumbered.pop(output.call, None)
+        todo = self.unnumbered.pop(output.call, None)
         if todo and (number := re.search(r"#(\d+)", output.text)):
             self.items[number[1]], self.changed_at = todo, todo.n
             self._drop_oldest()
@@ -74,7 +75,7 @@ class TodoList:
             f"item {number}" if id.strip() == todo.wording else id: Todo("", todo.status, todo.n)
             for number, (id, todo) in enumerate(self.items.items())
         }
-        self._unnumbered = {call: Todo("", todo.status, todo.n) for call, todo in self._unnumbered.items()}
+        self.unnumbered = {call: Todo("", todo.status, todo.n) for call, todo in self.unnumbered.items()}
 
     def _rewrite(self, call: Message) -> None:
         n, input = call.n, call.input

@@ -102,12 +102,12 @@ class RunningCommands:
 
     def __init__(self, announcement: str) -> None:
         """`announcement` is a regular expression for how an output gives the command's id."""
-        self._announcement = announcement
+        self._announcement = re.compile(announcement)
         self._unanswered: dict[str | None, str] = {}
         self._by_id: dict[str, str] = {}
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
-        return type(self), (self._announcement,)  # a checkpoint may hold no commands
+        return type(self), (self._announcement.pattern,)  # a checkpoint may hold no commands
 
     def see_call(self, call: Message) -> None:
         if call.command:
@@ -119,7 +119,5 @@ class RunningCommands:
 
     def see_output(self, call: str | None, text: str) -> None:
         command = self._unanswered.pop(call, None)
-        if command and (
-            started := re.search(self._announcement, text[:300]) or re.search(self._announcement, text[-300:])
-        ):
+        if command and (started := self._announcement.search(text[:300]) or self._announcement.search(text[-300:])):
             self._by_id[started[1]] = command
