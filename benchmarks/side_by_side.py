@@ -153,6 +153,8 @@ class Bench:
                 self.programs[version].run(["scan"])
             self.programs[peer].run(peer_words)
         for _ in range(self.options.cold_runs if row.cold else self.options.runs):
+            for series in runs.values():  # a child's peak memory starts from this process's, so keep that small
+                series[-1].output = b""
             for name in [*self.versions, peer] if row.cold else ():
                 self.programs[name].erase_cache()
             if self.options.growing:

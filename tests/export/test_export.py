@@ -45,6 +45,13 @@ def test_no_message_breaks_out_of_markdown(home, text):
     assert not any(markup in page for markup in ("<script", "<img", "<!--", 'href="javascript'))
 
 
+def test_one_message_defines_no_script_link_for_another(home):
+    session = Claude(home).turn("See [x] for more", "[x]: javascript:alert(1)")
+    parser = MarkdownIt()
+    parser.validateLink = lambda url: True
+    assert 'href="javascript' not in parser.render(home.out("export", session.id))
+
+
 def test_markdown_in_replies_survives(home):
     reply = "Use `List<int>` or Map<K>:\n\n```html\n<b>x</b>\n```\n\nSee [docs](https://example.com)."
     exported = home.out("export", Claude(home).turn("go", reply).id)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sessctl.index.prefetch import Prefetch
 
 _INTERRUPTED = 130
+_NEEDING_NO_ID = ("ls", "search", "grep", "stats", "pick", "blame")
 _WITHOUT_HISTORY = ("config", "init", "man", "skill", "mcp", "__hook")
 
 
@@ -98,8 +99,9 @@ def _start_prefetch(name: str, values: dict[str, Any]) -> Prefetch | None:
     from sessctl.base.processes import usable_cores
     from sessctl.index.prefetch import Prefetch
 
-    is_named = name in ("show", "cd", "handoff") and values.get("id", "-") != "-"
-    starts_at_once = is_named or name in ("ls", "search", "grep", "stats", "pick") or values.get("placeholder") == "ID"
+    ids = values.get("ids") or [values.get("id", "-")]
+    is_named = name in ("show", "cd", "handoff", "export", "diff") and "-" not in ids
+    starts_at_once = is_named or name in _NEEDING_NO_ID or values.get("placeholder") == "ID"
     with suppress(OSError):  # the system allows no more processes
         return Prefetch() if starts_at_once and usable_cores() > 1 else None
     return None

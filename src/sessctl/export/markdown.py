@@ -22,8 +22,6 @@ _SCRIPT_LINK = r"(?i)\s*(?:javascript|vbscript|data):"
 _SUSPECT_INLINE = r"<|!\[|\]\((?!/|https?:)"
 """What may be HTML, an image, or a link that leads neither to a path nor to a web page."""
 _END = "end-of-message"
-_PLAIN_LINE = r"\[(?:[^\n<!\]]|!(?!\[)|\](?![(:]))*+"
-"""A line such as "[12] Done": a paragraph, with no HTML, image or link."""
 
 
 def render(document: Document) -> Iterator[str]:
@@ -64,11 +62,9 @@ def fenced(text: str, language: str = "") -> str:
 def prose(text: str) -> str:
     """A message's own Markdown, with its fences closed, its headings below ours, and its HTML and images made text."""
     text = printable(text).strip("\n")
-    if not re.search(r"(?m)[<\]]|```|~~~|^ *(?:#|[-=]+[ \t]*$)", text):
+    if not re.search(r"(?m)<|!\[|\][(:]|```|~~~|^ *(?:#|[-=]+[ \t]*$)", text):
         return text
     if len(text) <= MOST_PARSED_CHARACTERS:
-        if re.fullmatch(_PLAIN_LINE, text):
-            return text
         without_html = text.replace("<", "‹")
         blocks = _blocks_of(without_html)
         escaped = _escaped(text, blocks.tokens)
@@ -115,7 +111,9 @@ def _escape_outside_code(line: str) -> str:
 
 def _is_harmless(blocks: _Blocks) -> bool:
     """Whether it parses with no HTML, image, script link or heading of our rank, and leaves no block open."""
-    tokens = blocks.tokens
+    tokens, defined = blocks.tokens, blocks.definitions.get("references", {}).values()
+    if any(re.match(_SCRIPT_LINK, link["href"]) for link in defined):  # another message could use it
+        return False
     suspect = r"[<\]]" if blocks.definitions else _SUSPECT_INLINE
     suspects = (token.content for token in tokens if token.type == "inline" and re.search(suspect, token.content))
     inline = (token for text in suspects for token in _PARSER.inline.parse(text, _PARSER, blocks.definitions, []))
