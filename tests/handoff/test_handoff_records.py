@@ -32,8 +32,8 @@ def edited(home):
         ("pytest", "", "`pytest` had printed nothing when the call returned."),
         ("pytest", "Command running in background with ID: b1", "`pytest` was left running or stopped."),
         ("ruff check", "", "last build or lint [4], after the last change: `ruff check` passed."),
-        ("ls", "", "No command of a known test runner, build tool or linter ran.\n- The agent ran no `git commit` in"),
-        ("git commit -qm 'Add a lock'", "", "[4], after the last change: `Add a lock`.\n- The agent ran no push"),
+        ("ls", "", "ran no known test runner, build tool or linter.\n- The agent ran no `git commit` in"),
+        ("git commit -qam 'Add a lock'", "", "[4], after the last change: `Add a lock`.\n- The agent ran no push"),
         ("git commit -m a", f"[main (root-commit) {'1' * 64}] Add a lock", "last change: `Add a lock`."),
         ("git commit -m a", "", "`git commit` was started [4], and its result is not recorded."),
         ("git rebase main", "Current branch topic is up to date.", "The agent ran no `git commit` in"),
@@ -179,3 +179,23 @@ def test_a_shortened_request_keeps_its_negation(home):
 def test_a_switch_of_branches_counts_after_a_cd_too(home):
     session = edited(home).run("git checkout -b lock").run("cd /d/shop && git switch next", "Switched to branch 'next'")
     assert "`next`, when git last named it" in sections(home, session.reply("Done."))["Branch"]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_doubtful"),
+    [
+        ("git commit --no-edit", True),
+        ("git commit -m 'Fix a.py'", True),
+        ("git add . && git commit -m a", False),
+        ("git commit -am a", False),
+        ("git commit a.py -m a", False),
+    ],
+)
+def test_a_commit_may_lack_an_edit_that_was_not_staged(home, command, is_doubtful):
+    page = sections(home, edited(home).run(command, "[main 1111111] a").reply("Committed."))
+    assert ("may lack it" in page["State"], "may be unstaged" in page["Next"]) == (is_doubtful, is_doubtful)
+
+
+def test_the_branch_that_git_was_asked_for_outranks_the_first(home):
+    session = Codex(home).prompt("Review").run("git branch --show-current", "hotfix\n").reply("Fine.")
+    assert "`hotfix`, when git last named it" in sections(home, session)["Branch"]

@@ -207,6 +207,12 @@ def test_a_refused_plan_is_not_next(home):
     assert not sections(home, session.reply("I will leave it."))["Next"]
 
 
+def test_a_plan_that_was_met_with_a_question_is_still_to_be_decided(home):
+    session = Claude(home).prompt("Plan it")
+    session.tool("ExitPlanMode", {"plan": "Use Redis"}, f"{REASON}Why not a file?", failed=True).reply("It is slower.")
+    assert "was not approved, and it has edited nothing since" in sections(home, session)["Next"]
+
+
 @pytest.mark.parametrize(
     ("failed", "output", "later", "stays"),
     [

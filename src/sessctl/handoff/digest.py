@@ -140,6 +140,12 @@ class Digest:
         return max(self.changed_at, self.commands.ran_at, self.delegated_at)
 
     @property
+    def is_last_edit_unstaged(self) -> bool:
+        """A commit followed it, but neither a `git add` nor a sign that nothing was left over."""
+        git, is_own_edit = self.repository, self.changed_at in self.files.values()
+        return is_own_edit and max(git.staged_at, git.clean_at, self.delegated_at) < self.changed_at < git.committed_at
+
+    @property
     def current_reports(self) -> list[Quote]:
         """The latest closing replies, back to the last thing that may have overtaken those before it."""
         reports, recent = self.reports[-_RECENT_EXCHANGES:], self.exchanges[-_RECENT_EXCHANGES:]

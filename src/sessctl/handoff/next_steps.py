@@ -63,6 +63,9 @@ class NextSteps:
                     f"The agent's plan [{plan.n}], quoted under Where it stopped, was not approved in this session. "
                     "It was turned down or taken to a new session: check the files, and ask before starting on it."
                 )
+            elif max(self._last_edit, self._digest.delegated_at) < plan.n and self._ending == "answered":
+                yield f"The agent's plan [{plan.n}] was not approved, and it has edited nothing since. Ask about it:"
+                yield block(plan.text, room)
         elif plan.n > self._digest.task_start and self._ending != "answered" and call.outcome == "worked":
             yield f"The person approved this plan for it [{plan.n}]:\n\n{block(plan.text, room)}"
         elif max(self._last_edit, self._digest.delegated_at) < plan.n:
@@ -123,6 +126,8 @@ class NextSteps:
             n = digest.changed_at
             who = "The agent itself" if digest.delegated_at > n else "The agent"
             yield f"{who} made no commit after its last change [{n}]; `git status` shows whether anyone has."
+        elif digest.is_last_edit_unstaged:
+            yield f"The last change [{digest.changed_at}] may be unstaged and uncommitted; look at `git status` first."
         elif (n := max(git.committed_at, git.rewritten_at)) > max(asked_at, git.pushed_at):
             step = "commit" if n == git.committed_at else "rebase or reset"
             yield f"The agent ran no push after its last {step} [{n}]."

@@ -27,6 +27,8 @@ _PUSH_FAILED = re.compile(r"(?m)^error: failed to push|^ ! \[|^fatal: ")
 _BRANCH = re.compile(
     r"(?m)^(?:Switched to (?:a new )?branch '|Already on '|On branch |## (?=\S+\.\.\.))([^\s']+?)(?:'|\.\.\.|$)"
 )
+_ASKS_FOR_BRANCH = re.compile(r"git (?:branch --show-current|rev-parse --abbrev-ref HEAD)")
+_STAGES = re.compile(r"git (?:add|stage|mv|rm|commit(?=.* (?:-\w*a|--all|--only|--include|-- )))")
 _NEW_BRANCH = re.compile(r"\bgit (?:checkout|switch)(?: -q)? -q?[bBcC] (?:-q )?([\w./-]+)")
 _WHOLE_STATUS = re.compile(r"(?m)\bgit status(?: -[-\w=]+)*(?: 2>&1)? *(?:$|&&|;)")
 _SHORT_ENTRY = re.compile(r"(?m)(?:^(?:[MADRU][ MDUA]| [MD]|\?\?)|\AM) (\S+(?: -> \S+)?)$")
@@ -69,6 +71,8 @@ class Repository:
         """The last commands that stashed, restored, merged or switched branches."""
         self.committed_at = self.pushed_at = self.rewritten_at = self.clean_at = 0
         """The numbers of the last calls that committed, pushed, rebased or reset, and found nothing to commit."""
+        self.staged_at = 0
+        """The number of the last call that staged files, or committed them by name."""
         self.push_failed = False
         self.subject = ""
         """That of the last commit, if it is known."""
@@ -101,6 +105,8 @@ class Repository:
         worked = not (output.failed or shell.git_failed(text))
         if any(family.startswith("git ") and family != "git fetch" for family in families):
             self.status = None
+        if any(map(_STAGES.match, steps)) or any(map(shell.commits_paths, steps)):
+            self.staged_at = call.n
         if any(map(_COMMITS.match, steps)):
             self._read_commits(call, output, worked=worked)
         rewrites = worked and _REWRITES.search(command) and "is up to date" not in text
@@ -149,6 +155,8 @@ class Repository:
             self.moves.append(self._quoter.steps(call, _MOVES_OR_BRANCHES.match))
         if steps and _NEW_BRANCH.search(command) and not (self.branch and self.branch.n == output.n):
             self.branch = self._quoter.quote(call.n, command, lambda text: "".join(_NEW_BRANCH.findall(text)[-1:]))
+        if _ASKS_FOR_BRANCH.fullmatch(command) and not output.failed and len(text.split()) == 1:
+            self.branch = self._quoter.quote(output.n, text)
         if branches := _BRANCH.findall(text):
             self.branch = self._quoter.quote(output.n, branches[-1])
         asked = _WHOLE_STATUS.search(command)

@@ -133,6 +133,11 @@ def may_commit(step: str) -> bool:
     return not step.startswith(("git ", "gh ")) and re.search(r"(?<!pre-)\bcommit\b", words) is not None
 
 
+def commits_paths(step: str) -> bool:
+    """As in `git commit src/a.py -m Fix`, which needs no `git add`."""
+    return step.startswith("git commit") and re.search(r" (?!-)\S*[./]\w", _without_texts(step)) is not None
+
+
 def changes_files(step: str) -> bool:
     """It moves, deletes or writes files, and names none outside the current folder."""
     return bool(_CHANGES_FILES.match(step)) and not re.search(r"""[ >]["']?(?:[$~]|/\w)|\.git/""", step)

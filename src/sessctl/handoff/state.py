@@ -18,7 +18,7 @@ def state_paragraphs(digest: Digest, _: int) -> Iterator[str]:
 def _changes(digest: Digest) -> Iterator[str]:
     if not (change := digest.last_change):
         return
-    whose = "The agent's own" if digest.delegated_at > change.n else "The"
+    whose = "The" if digest.delegated_at <= change.n else "Apart from later subagents, the"
     yield f"{whose} last change to files [{change.n}]: {code(change.text, 120)}."
     if n := digest.doubts.missed_at:
         yield f"A later `git diff` [{n}] has none of the last edits: they are undone, untracked, staged or committed."
@@ -41,7 +41,7 @@ def _checks(digest: Digest) -> Iterator[str]:
         outcome = f"{code(failed.text, 120)} failed, and no later run passed.{_later_work(digest, failed.n)}"
         yield f"An earlier check [{failed.n}]{_order(digest, failed.n)}: {outcome}"
     if digest.last_change and not (runs or digest.commands.tested_at):
-        yield "No command of a known test runner, build tool or linter ran."
+        yield "The agent itself ran no known test runner, build tool or linter."
 
 
 def _later_work(digest: Digest, n: int) -> str:
@@ -54,6 +54,8 @@ def _commit_and_push(digest: Digest) -> Iterator[str]:
     if git.committed_at:
         subject = f": {code(git.subject, 100)}" if git.subject else ""
         yield f"The last commit [{git.committed_at}]{_order(digest, git.committed_at)}{subject}."
+        if digest.is_last_edit_unstaged:
+            yield "The agent ran no `git add` after the last change, so that commit may lack it."
     elif digest.last_change and digest.is_in_repository and not (git.unconfirmed or git.other_commit):
         yield "The agent ran no `git commit` in the project."
     if git.other_commit and git.other_commit.n > git.committed_at:
