@@ -72,7 +72,7 @@ def _dispatch(arguments: list[str], afterwards: list[Callable[[], None]]) -> Non
     if prefetch := _start_prefetch(name, values):
         afterwards.append(prefetch.close)
     from sessctl.base.console import ConsoleReporter
-    from sessctl.commands.common import catch_up
+    from sessctl.commands.catching_up import catch_up
     from sessctl.history import History
 
     options, history = options_of(name, values), History.for_command(ConsoleReporter(), prefetch)

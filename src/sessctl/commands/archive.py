@@ -28,7 +28,7 @@ from sessctl.base.console import can_ask, confirm
 from sessctl.base.errors import NotFoundError, SessctlError, warn
 from sessctl.base.paths import with_tilde
 from sessctl.base.text import plural, split_at_commas
-from sessctl.commands.common import listed, many_sessions
+from sessctl.commands.choosing import listed, many_sessions
 from sessctl.commands.options import Common, JsonOutput, ManySessions
 from sessctl.history import History
 from sessctl.index.session import Session

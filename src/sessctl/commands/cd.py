@@ -15,7 +15,7 @@ import os
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError
-from sessctl.commands.common import one_session
+from sessctl.commands.choosing import one_session
 from sessctl.commands.options import Common, OneSession
 from sessctl.history import History
 from sessctl.launch.quoting import cd_command

@@ -18,8 +18,9 @@ from typing import TYPE_CHECKING
 from sessctl.base.errors import warn
 from sessctl.base.text import plural
 from sessctl.changes.diff import FileDiff, SessionDiff
-from sessctl.commands.common import one_session, tell_what_was_unread
+from sessctl.commands.choosing import one_session
 from sessctl.commands.options import Common, JsonOutput, OneSession, Redaction
+from sessctl.commands.printing import tell_what_was_unread
 from sessctl.history import History
 from sessctl.views.changes import stat_lines
 from sessctl.views.diff import diff_lines

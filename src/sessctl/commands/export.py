@@ -19,8 +19,9 @@ from typing import TYPE_CHECKING
 from sessctl.base.errors import SessctlError, warn
 from sessctl.base.roles import parse_roles
 from sessctl.base.text import one_line
-from sessctl.commands.common import many_sessions, tell_what_was_unread
+from sessctl.commands.choosing import many_sessions
 from sessctl.commands.options import Common, Current, RoleChoice
+from sessctl.commands.printing import tell_what_was_unread
 from sessctl.export.document import Document
 from sessctl.export.formats import EXTENSIONS, file_name, render
 from sessctl.export.masked import MaskedPlaces

@@ -17,7 +17,7 @@ import os
 from typing import TYPE_CHECKING
 
 from sessctl.base.text import one_line
-from sessctl.commands.common import one_session
+from sessctl.commands.choosing import one_session
 from sessctl.commands.options import Common, OneSession
 from sessctl.export.destination import require_free, write_document
 from sessctl.handoff.page import write_handoff

@@ -21,8 +21,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError, warn
-from sessctl.commands.common import tell_where_it_looked
 from sessctl.commands.options import Common, JsonOutput, Redaction
+from sessctl.commands.printing import tell_where_it_looked
 from sessctl.history import History
 from sessctl.index.index import parse_row
 from sessctl.selection.filters import Filters

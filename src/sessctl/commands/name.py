@@ -14,8 +14,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import NotFoundError, SessctlError, warn
-from sessctl.commands.common import given_references, listed, print_marked
+from sessctl.commands.choosing import given_references, listed
 from sessctl.commands.options import Common, Current, JsonOutput
+from sessctl.commands.printing import print_marked
 from sessctl.history import History
 from sessctl.marks.marks import checked_name, editing, give_name
 from sessctl.views.output import print_for_shell

@@ -14,8 +14,9 @@ from sessctl.archive.add import add
 from sessctl.archive.inventory import key_of, locked_inventory
 from sessctl.archive.report import tell_reasons
 from sessctl.base.errors import warn
-from sessctl.commands.common import listed, many_sessions, print_marked
+from sessctl.commands.choosing import listed, many_sessions
 from sessctl.commands.options import Common, JsonOutput, ManySessions
+from sessctl.commands.printing import print_marked
 from sessctl.history import History
 from sessctl.marks.marks import editing
 from sessctl.selection.filters import Filters

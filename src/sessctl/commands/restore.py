@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from sessctl.archive.inventory import key_of, locked_inventory
 from sessctl.archive.report import print_outcomes
 from sessctl.archive.restore import restore
-from sessctl.commands.common import listed, many_sessions
+from sessctl.commands.choosing import listed, many_sessions
 from sessctl.commands.options import Common, JsonOutput, ManySessions
 from sessctl.history import History
 from sessctl.selection.filters import Filters

@@ -25,7 +25,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError, warn
-from sessctl.commands.common import catch_up, one_session
+from sessctl.commands.catching_up import catch_up
+from sessctl.commands.choosing import one_session
 from sessctl.commands.options import Common, OneSession
 from sessctl.history import History
 from sessctl.launch.directory import directory_for

@@ -27,7 +27,7 @@ from sessctl.base.console import can_ask, confirm
 from sessctl.base.errors import NotFoundError, SessctlError, warn
 from sessctl.base.paths import cache_path
 from sessctl.base.text import clip, plural
-from sessctl.commands.common import given_references, listed
+from sessctl.commands.choosing import given_references, listed
 from sessctl.commands.options import Common, JsonOutput, ManySessions
 from sessctl.history import History
 from sessctl.index.index import RefreshOptions

@@ -21,8 +21,8 @@ from sessctl.archive.sync import copy_stale
 from sessctl.base.errors import SessctlError, warn
 from sessctl.base.paths import cache_path
 from sessctl.base.polling import changes
-from sessctl.commands.common import tell_where_it_looked
 from sessctl.commands.options import Common, JsonOutput
+from sessctl.commands.printing import tell_where_it_looked
 from sessctl.history import History
 from sessctl.index.drift.check import notices
 from sessctl.index.index import Index, RefreshOptions

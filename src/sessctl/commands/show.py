@@ -24,8 +24,10 @@ from typing import TYPE_CHECKING
 
 from sessctl.base.errors import NotFoundError, SessctlError, warn
 from sessctl.base.roles import parse_roles
-from sessctl.commands.common import catch_up, one_session, tell_what_was_unread
+from sessctl.commands.catching_up import catch_up
+from sessctl.commands.choosing import one_session
 from sessctl.commands.options import Common, JsonOutput, OneSession, Redaction, RoleChoice
+from sessctl.commands.printing import tell_what_was_unread
 from sessctl.history import History
 from sessctl.selection.messages import Messages, around, ends, last_messages, last_reply, no_message, numbers_at, within
 from sessctl.views.calls import with_todos_spelled_out

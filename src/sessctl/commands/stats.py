@@ -20,8 +20,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import warn
-from sessctl.commands.common import tell_where_it_looked
 from sessctl.commands.options import Common, JsonOutput
+from sessctl.commands.printing import tell_where_it_looked
 from sessctl.history import History
 from sessctl.index.index import RefreshOptions
 from sessctl.selection.filters import Filters

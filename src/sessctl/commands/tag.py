@@ -14,8 +14,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError, warn
-from sessctl.commands.common import listed, many_sessions, print_marked
+from sessctl.commands.choosing import listed, many_sessions
 from sessctl.commands.options import Common, JsonOutput, ManySessions
+from sessctl.commands.printing import print_marked
 from sessctl.history import History
 from sessctl.marks.marks import checked_tags, editing
 from sessctl.selection.filters import Filters
