@@ -85,6 +85,33 @@ def test_unfinished_is_the_same_in_a_skim_and_a_full_reading(home):
     assert states(home) == expected
 
 
+def test_an_invalid_byte_costs_a_skim_no_more_than_a_full_reading(home):
+    listed = todos(Claude(home).prompt("go"), "pending").reply("Half done.")
+    asked = Claude(home).prompt("go")
+    asked.tool("AskUserQuestion", {"question": "Which step?"}, "A step", toolUseResult={"answers": {"Which?": "step"}})
+    asked.reply("Done.")
+    planned = (
+        Codex(home).prompt("go").call("update_plan", {"plan": [{"step": "x", "status": "pending"}]}, "").reply("So")
+    )
+    bare = Codex(home, paginated=False)
+    for role in "user", "assistant":
+        bare.item("message", role=role, content=[{"type": "text", "text": "one step"}])
+    for session in listed, asked, bare:
+        session.path.write_bytes(session.path.read_bytes().replace(b"step", b"st\xffep"))
+    planned.path.write_bytes(planned.path.read_bytes().replace(b'\\"x', b'\\"\xff'))
+
+    skimmed = home.json("ls")
+    assert {s["id"]: (s["state"], s["messages"]) for s in skimmed} == {
+        listed.id: ("unfinished", 2),
+        asked.id: (None, 3),
+        planned.id: ("unfinished", 2),
+        bare.id: (None, 2),
+    }
+    home.run("ls", "--file", "a.py")  # which reads every call
+    assert home.json("ls") == skimmed
+    assert home.texts(asked.id, "user")[-1].endswith("st\ufffdep")
+
+
 def test_the_list_is_followed_past_a_large_files_checkpoint(home):
     session = task(Claude(home).prompt("go"))
     for _ in range(30):

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from msgspec import Raw, json
+from msgspec import Raw
 
 from sessctl.providers.claude.records import DECODER, Body, Progress
 from sessctl.providers.model import Edit, Message
 from sessctl.providers.shared.calls import any_call
 from sessctl.providers.shared.edits import NO_FILE, LazyEdits, prefer, unified, whole_file
+from sessctl.providers.shared.typed import decoded
 
 
 class DelegatedEdits:
@@ -52,7 +53,7 @@ def is_indented_with_tabs(listing: str) -> bool:
 
 def edits_in_result(path: str, stored: Raw, was_read_with_tabs: bool = False) -> Iterator[Edit]:
     """`stored` is a record's `toolUseResult`. The file's earlier text is in it only if that was short."""
-    result = json.decode(stored)
+    result = decoded(stored)
     before, old, new = result.get("originalFile"), result.get("oldString"), result.get("newString")
     if result.get("type") == "create":
         yield whole_file(path, "", result["content"])

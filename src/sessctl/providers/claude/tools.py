@@ -4,7 +4,7 @@ import os
 import re
 from functools import lru_cache
 
-from msgspec import Raw, json
+from msgspec import Raw
 
 from sessctl.providers.claude.edits import DelegatedEdits, edits_in_result, is_indented_with_tabs
 from sessctl.providers.claude.records import Block, Record
@@ -108,7 +108,7 @@ class Tools:
 
 def _stored_answers(stored: Raw) -> str:
     """The answers to `AskUserQuestion` in a record's `toolUseResult`, and the notes on them."""
-    result = json.decode(stored)
+    result = decoded(stored)
     notes = [text_at(annotation, "notes") for annotation in object_at(result, "annotations").values()]
     answers = answers_of(result) if isinstance(result, dict) else None
     return "\n".join(filter(None, (answers, *notes, text_at(result, "response"))))

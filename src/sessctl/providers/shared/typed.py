@@ -29,8 +29,11 @@ class Decoder:
 
 
 def decoded(field: Any) -> Any:
-    """The value of a field that a skim leaves as `Raw`, since it needs it of few records."""
-    return json.decode(field) if isinstance(field, Raw) else field
+    """The value of a field that may be left as `Raw`, since few records need it.
+
+    The parser has not checked its bytes. Invalid ones read as U+FFFD, as in the other fields.
+    """
+    return json.decode(str(field, errors="replace")) if isinstance(field, Raw) else field
 
 
 def _remove(fields: Any, path: str) -> bool:
