@@ -1,5 +1,6 @@
 """What a refresh keeps of the cache, and what it leaves alone."""
 
+import sys
 from datetime import timedelta
 
 from support.transcripts import START, Claude
@@ -43,3 +44,14 @@ def test_changed_rows_take_their_places_among_the_others(home):
     sessions.append(Claude(home, start=START + timedelta(hours=11, minutes=30)).turn("new"))
     assert home.ids() == [session.id for session in sorted(sessions, key=lambda s: s.clock, reverse=True)]
     assert len(home.ids("--hidden")) == len(sessions) + 1
+
+
+def test_a_refresh_that_is_not_to_be_saved_writes_nothing_with_the_sieve_off(home):
+    Claude(home).turn("hello")
+    home.configure("[search]\nsieve = false\n")
+    program = (
+        "from sessctl.history import History, RefreshOptions;"
+        "print(len(list(History().index(RefreshOptions(save=False)).sessions())))"
+    )
+    assert home.execute([sys.executable, "-c", program]).stdout == "1\n"
+    assert not (home.cache / "summaries").exists()

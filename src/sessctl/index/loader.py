@@ -39,7 +39,8 @@ class IndexLoader:
     def _allowed(self, options: RefreshOptions, snapshot: Snapshot) -> RefreshOptions:
         has_enough = options.need_sieve == "if missing" and os.path.isdir(f"{snapshot.cache_folder}/sieve")
         if self.read_only or has_enough or not snapshot.settings.sieve:
-            return structs.replace(options, need_sieve="", with_words=False, save=not self.read_only)
+            save = options.save and not self.read_only
+            return structs.replace(options, need_sieve="", with_words=False, save=save)
         return options
 
     def _prefetched(self) -> tuple[Snapshot, IndexData | None] | None:
@@ -60,8 +61,10 @@ class IndexLoader:
         kept = latest.data if latest and latest.snapshot.cache_folder == snapshot.cache_folder else None
         if kept and _is_current(kept, snapshot):
             return kept
-        candidates = filter(None, (kept, load_index_data(snapshot.cache_folder)))
-        return max(candidates, key=lambda data: (_is_current(data, snapshot), _source_count(data)), default=None)
+        saved = load_index_data(snapshot.cache_folder)
+        if kept and saved:
+            return saved if _is_current(saved, snapshot) or _source_count(saved) > _source_count(kept) else kept
+        return kept or saved
 
 
 def _is_current(data: IndexData, snapshot: Snapshot) -> bool:
