@@ -65,11 +65,8 @@ def by_source(cached: CachedStore) -> SummariesBySource:
 
 def share_strings(summary: Summary) -> None:
     """A refresh holds all of a store's summaries at once, and these strings are a fifth of their memory."""
-    summary.provider, summary.kind, summary.status = (
-        intern(summary.provider),
-        intern(summary.kind),
-        intern(summary.status),
-    )
+    summary.provider, summary.kind = intern(summary.provider), intern(summary.kind)
+    summary.status = intern(summary.status)
     summary.model, summary.cwd = summary.model and intern(summary.model), summary.cwd and intern(summary.cwd)
     source = summary.source
     if summary.id == source.id:

@@ -73,10 +73,10 @@ class Sieve:
 
         They can prove a match but not rule one out, since JSON may spell the same text in other ways.
         """
-        if entry := self._entry(transcript.summary, found):
-            key, table, blocks = entry
+        key, table, blocks = self._entry(transcript.summary, found) or ("", None, [])
+        if key == transcript.summary.key:
             with suppress(OSError, *MALFORMED):
-                yield from _replay(transcript, table, blocks, roles, needles) if key == transcript.summary.key else ()
+                yield from _replay(transcript, table, blocks, roles, needles)
 
     def _entry(self, summary: Summary, found: list[Found]) -> tuple[str, bytes | None, list[Block]] | None:
         """If the sieve covers the session: the key that it had then, its table of messages, and its blocks found."""
