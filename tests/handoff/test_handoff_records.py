@@ -199,3 +199,20 @@ def test_a_commit_may_lack_an_edit_that_was_not_staged(home, command, is_doubtfu
 def test_the_branch_that_git_was_asked_for_outranks_the_first(home):
     session = Codex(home).prompt("Review").run("git branch --show-current", "hotfix\n").reply("Fine.")
     assert "`hotfix`, when git last named it" in sections(home, session)["Branch"]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("lock", "`lock`, when git last named it"), ("v2", "`main`.")])
+def test_a_quiet_checkout_leaves_the_branch_before_it(home, name, expected):
+    session = edited(home).run("git checkout -qb lock").run("git checkout -qb trial").run(f"git checkout -q {name}")
+    assert expected in sections(home, session.reply("Done."))["Branch"]
+
+
+def test_commits_that_may_have_been_squashed_are_not_listed(home):
+    session = edited(home).run("git commit -am a", "[main 1111111] WIP").run("git reset --soft HEAD~1")
+    done = sections(home, session.run("git commit -m a", "[main 2222222] Add a lock").reply("Done."))["Done"]
+    assert "Add a lock" in done and "since it rewrote" in done and "WIP" not in done
+
+
+def test_a_check_is_not_blamed_for_another_part_of_its_command(home):
+    session = edited(home).run("golangci-lint run && node schema.js", "0 issues.\nError: ENOENT", failed=True)
+    assert "`golangci-lint run` ran in a command that failed" in sections(home, session.reply("Done."))["State"]

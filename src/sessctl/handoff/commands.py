@@ -108,10 +108,7 @@ class Commands:
             suspects = _suspects(steps, checks, end)
             if (checks and shows_failure) or not (_SLIP.search(end) or (not checks and shell.is_probe(command))):
                 self._add_failure(call, suspects, error)
-            if not any(map(shell.is_test, suspects)):  # the tests passed, or did not get to run
-                outcome = "passed" if _PASSED_TEST.search(end) else _UNCLEAR
-                self._add_checks(call, list(filter(shell.is_test, checks)), outcome)
-            self._add_checks(call, list(filter(shell.is_check, suspects)), "failed", error)
+            self._add_failed_checks(call, checks, suspects, end, error)
         else:
             self._see_success(call, output, steps, is_plain=runs_git or not status_is_hidden)
 
@@ -140,6 +137,15 @@ class Commands:
             self.hooks_passed_at = call.n
         quote = None if outcome == "passed" else self._quoter.quote(output.n, output.text, end_of)
         self._add_checks(call, checks, outcome, quote)
+
+    def _add_failed_checks(self, call: Message, checks: list[str], suspects: list[str], end: str, error: Quote) -> None:
+        """A command can fail although its checks, or just its tests, have passed."""
+        if not all(map(shell.is_check, suspects)):
+            return self._add_checks(call, checks, "ran in a command that failed, perhaps in another part", error)
+        if not any(map(shell.is_test, suspects)):
+            outcome = "passed" if _PASSED_TEST.search(end) else _UNCLEAR
+            self._add_checks(call, list(filter(shell.is_test, checks)), outcome)
+        return self._add_checks(call, suspects, "failed", error)
 
     def _add_checks(self, call: Message, checks: list[str], outcome: str, output: Quote | None = None) -> None:
         """A test run replaces all before it, and a build or lint leaves the last test run."""

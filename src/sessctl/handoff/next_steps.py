@@ -19,7 +19,7 @@ class NextSteps:
     def paragraphs(self, room: int) -> Iterator[str]:
         if self._ending != "answered":
             yield from self._open_task(room // 2)
-        elif self._exchanges and (self._digest.files or self._digest.repository.commits) and not self._question:
+        elif self._exchanges and (self._digest.files or self._digest.repository.committed_at) and not self._question:
             yield "No request awaits a reply. The last reply, under Where it stopped, says how the work ended."
         if self._question and self._question.text:
             yield f"The agent's last question or offer [{self._question.n}] is open:"

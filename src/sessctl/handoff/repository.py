@@ -29,7 +29,10 @@ _BRANCH = re.compile(
 )
 _ASKS_FOR_BRANCH = re.compile(r"git (?:branch --show-current|rev-parse --abbrev-ref HEAD)")
 _STAGES = re.compile(r"git (?:add|stage|mv|rm|commit(?=.* (?:-\w*a|--all|--only|--include|-- )))")
-_NEW_BRANCH = re.compile(r"\bgit (?:checkout|switch)(?: -q)? -q?[bBcC] (?:-q )?([\w./-]+)")
+_CHECKOUT = re.compile(r"git (?:checkout|switch)(?: -q| -f)*( -q?[bBcC])?(?: -q)? (\w[\w./-]*)(?(1)|(?: -q)?$)")
+_SQUASHES = re.compile(
+    r"\bgit (?:rebase.* (?:-i|--interactive|--autosquash)|reset(?: -q)? (?:--soft|--mixed|HEAD[~^]))"
+)
 _WHOLE_STATUS = re.compile(r"(?m)\bgit status(?: -[-\w=]+)*(?: 2>&1)? *(?:$|&&|;)")
 _SHORT_ENTRY = re.compile(r"(?m)(?:^(?:[MADRU][ MDUA]| [MD]|\?\?)|\AM) (\S+(?: -> \S+)?)$")
 _LONG_ENTRY = re.compile(r"(?m)^\t(?:[a-z ]+: +)?(\S+(?: -> \S+)?)$")
@@ -65,6 +68,7 @@ class Repository:
         """Those that `gh pr create` named, each with the branch at that time."""
         self.branch: Quote | None = None
         """As git last printed it."""
+        self._branches = set(session.branches)
         self.status: Status | None = None
         """The last one, unless a later git command may have changed it."""
         self.moves: deque[Quote] = deque(maxlen=2)
@@ -73,6 +77,8 @@ class Repository:
         """The numbers of the last calls that committed, pushed, rebased or reset, and found nothing to commit."""
         self.staged_at = 0
         """The number of the last call that staged files, or committed them by name."""
+        self.squashed_at = 0
+        """The number of the call at which `commits` begins anew."""
         self.push_failed = False
         self.subject = ""
         """That of the last commit, if it is known."""
@@ -107,6 +113,9 @@ class Repository:
             self.status = None
         if any(map(_STAGES.match, steps)) or any(map(shell.commits_paths, steps)):
             self.staged_at = call.n
+        if worked and self.commits and _SQUASHES.search(command):  # nothing tells which of them are left
+            self.commits.clear()
+            self.squashed_at = call.n
         if any(map(_COMMITS.match, steps)):
             self._read_commits(call, output, worked=worked)
         rewrites = worked and _REWRITES.search(command) and "is up to date" not in text
@@ -147,14 +156,24 @@ class Repository:
             self.commits.append(Commit(output.n, hash, branch, subject))
             self.branch = Quote(output.n, branch.strip) if branch else self.branch
 
+    def _follow_checkouts(self, call: Message, steps: tuple[str, ...]) -> None:
+        """They may be quiet. A name that is not known as a branch may be a file or a commit, so then none is named."""
+        for found in filter(None, map(_CHECKOUT.match, steps)):
+            is_new, name = found.groups()
+            if is_new or name in self._branches:
+                self._branches.add(name)
+                self.branch = self._quoter.quote(call.n, name)
+            elif not re.search(r"\.\w*$", name):
+                self.branch = None
+
     def _read_work_tree(self, call: Message, command: str, output: Message, steps: tuple[str, ...]) -> None:
         text = output.text[-shell.END_CHARACTERS :]
         has_moved = bool(self.moves) and self.moves[-1].n > self.committed_at  # then a new branch is the latest word
         is_move = (_MOVES_OR_BRANCHES if has_moved else _MOVES_WORK).match
         if any(map(is_move, steps)):
             self.moves.append(self._quoter.steps(call, _MOVES_OR_BRANCHES.match))
-        if steps and _NEW_BRANCH.search(command) and not (self.branch and self.branch.n == output.n):
-            self.branch = self._quoter.quote(call.n, command, lambda text: "".join(_NEW_BRANCH.findall(text)[-1:]))
+        if not (self.branch and self.branch.n == output.n):
+            self._follow_checkouts(call, steps)
         if _ASKS_FOR_BRANCH.fullmatch(command) and not output.failed and len(text.split()) == 1:
             self.branch = self._quoter.quote(output.n, text)
         if branches := _BRANCH.findall(text):

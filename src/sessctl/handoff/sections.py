@@ -104,7 +104,8 @@ class Sections:
             commits = [Quote(commit.n, self._commit_text(commit).strip) for commit in reversed(git.commits)]
             is_stale = git.commits[0].n < git.rewritten_at
             warning = f" (a rebase or reset [{git.rewritten_at}] may have replaced earlier ones)" if is_stale else ""
-            yield f"Commits that the agent made{warning}:"
+            since = f" since it rewrote its earlier ones [{git.squashed_at}]" if git.squashed_at else ""
+            yield f"Commits that the agent made{since}{warning}:"
             yield _quotes(commits, room // 2)
         if claims := self._claims():
             yield "What the agent last claimed, unchecked. Each held at most until the next:"
