@@ -54,7 +54,15 @@ def edited(home):
         ("rtk git commit -m Lock", "ok", "commit [4], after the last change: `Lock`"),
         ("S=/tmp/try\ngit -C $S commit -qm a", "", "The agent ran no `git commit` in"),
         ("pnpm --filter api test", "9 passed", "The last test run [4]"),
-        ("echo git commit", "git commit", "The agent ran no `git commit` in"),
+        ("S=/tmp/try\ngit commit -qam Lock\ncd $S && make", "", "commit [4], after the last change: `Lock`"),
+        (
+            "bun test && bun run lint | cat",
+            "error: logged\n9 pass\n0 fail\nFound 2 errors.",
+            "Output: `Found 2 errors.`",
+        ),
+        ("echo git push", "git push", "The agent ran no `git commit` in"),
+        ("git commit -am a | cat", "error: hook", "command with `git commit` [4], after the last change: it failed"),
+        ("bun test | tail", "log: Item 3 failed\n9 pass\n0 fail", "`bun test` passed."),
         ("node tools.js commit 'Add a lock'", "done", "commit 'Add a lock'` [4] may have made a commit."),
         ("git commit -m a", "error: as tested\n9 pass\n[main 1111111] a", "hooks ran tests [4], after the last change"),
         ("bun test | tail -1", "error: no module", "`bun test` ran, with no clear result. Output: `error: no module`"),
@@ -137,7 +145,7 @@ def test_a_quiet_commit_is_listed_by_its_subject(home):
 def test_a_pull_request_is_named_with_its_own_branch(home):
     session = edited(home).run("git checkout -b lock").run("gh pr create -f", "https://example.org/shop/pull/7")
     branch = sections(home, session.run("git checkout -b cache").reply("Done."))["Branch"]
-    assert "`cache`, when git last named it" in branch and "pull request #7 from `lock`." in branch
+    assert "`cache`, when git last named it" in branch and "pull request #7 (from `lock`)." in branch
 
 
 def test_a_diff_cannot_show_a_file_that_an_earlier_request_created(home):

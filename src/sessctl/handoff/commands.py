@@ -13,7 +13,7 @@ from sessctl.providers.model import Message
 from sessctl.providers.phrases import has_no_outcome
 
 _MOST_KEPT = 100
-_FAILED_TEST = re.compile(r"(?m)^\s*(?:--- )?FAIL(?:ED)?\b|\b[1-9]\d* (?:fail|failed|failing)\b(?!:)")
+_FAILED_TEST = re.compile(r"(?m)^\s*(?:--- )?FAIL(?:ED)?\b|(?<![A-Za-z] )\b[1-9]\d* (?:fail|failed|failing)\b")
 _FAILED_CHECK = re.compile(
     rf"{_FAILED_TEST.pattern}|\berror(?: TS\d+|\[E\d+\])|^npm (?:ERR!|error)|^make: \*\*\*|ERROR task failed"
     r"|^[^\s:]+:\d+:\d+: (?!warning|note)|^Found [1-9]\d* errors?\b"
@@ -205,7 +205,8 @@ def end_of(output: str) -> str:
 
 def error_in(output: str) -> str:
     """The lines that name an error, else the last ones."""
-    lines = [line.strip() for line in output[-shell.END_CHARACTERS :].split("\n") if line.strip()]
+    end = re.split(r"(?m)^ *0 fail$", output[-shell.END_CHARACTERS :])[-1]  # tests that passed may log errors
+    lines = [line.strip() for line in (end.strip() or output[-shell.END_CHARACTERS :]).split("\n") if line.strip()]
     lines = [line for line in lines if not line.startswith(_CHATTER) or _FAILED_CHECK.search(line)] or lines
     named = list(dict.fromkeys(line for line in lines if len(line) < 400 and _ERROR.search(line)))
     if any(map(_FAILED_TEST.search, named)):  # what a test logs on its way may look like an error too

@@ -122,7 +122,9 @@ class NextSteps:
         asked_at = self._exchanges[-1].request.n if self._exchanges else 0
         if any(call and call.n > digest.changed_at for call in (git.unconfirmed, git.other_commit)):
             return
-        if digest.changed_at > max(git.committed_at, git.clean_at) and digest.is_in_repository:
+        if git.tried_at >= digest.changed_at > max(git.committed_at, git.clean_at):
+            yield f"It is not clear that the last change [{digest.changed_at}] is committed; see `git status`."
+        elif digest.changed_at > max(git.committed_at, git.clean_at) and digest.is_in_repository:
             n = digest.changed_at
             who = "The agent itself" if digest.delegated_at > n else "The agent"
             yield f"{who} made no commit after its last change [{n}]; `git status` shows whether anyone has."

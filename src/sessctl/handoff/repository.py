@@ -79,6 +79,8 @@ class Repository:
         """The number of the last call that staged files, or committed them by name."""
         self.squashed_at = 0
         """The number of the call at which `commits` begins anew."""
+        self.tried_at = 0
+        """The number of the last call that has a `git commit` in it, whatever became of that."""
         self.push_failed = False
         self.subject = ""
         """That of the last commit, if it is known."""
@@ -91,7 +93,8 @@ class Repository:
         if call.refused:
             return
         if saves := _saves_in(call.command or ""):
-            self.unconfirmed = Quote(call.n, saves[0].strip)
+            earlier = [self.unconfirmed.text] if self.unconfirmed and saves == ["git push"] else []
+            self.unconfirmed = Quote(call.n, "; ".join(dict.fromkeys(earlier + saves)).strip)
         elif "commit" in (call.command or "") and any(map(shell.may_commit, shell.steps_of(call.command or ""))):
             self.other_commit = self._quoter.steps(call, shell.may_commit)
         elif re.search(r"(?i)(?:create|git)_?commit|push_files", call.name or ""):
@@ -106,6 +109,8 @@ class Repository:
         if not re.search(r"\b(?:git|gh) ", command) or shell.is_in_scratch_repository(command, self._session.cwd):
             return
         command = shell.without_cwd(command, self._session.recorded_cwd)
+        if re.search(r"\bgit (?:-[Cc] \S+ )*commit\b", command):  # anywhere in it, even in a loop or a script
+            self.tried_at = call.n
         steps = shell.steps_of(command)
         families = list(map(shell.family_of, steps))
         worked = not (output.failed or shell.git_failed(text))
@@ -144,7 +149,9 @@ class Repository:
         if worked and not made:
             if _QUIET.search(command) or _AFTER_A_COMMIT.search(text) or not shell.hides_status(command):
                 self.committed_at, self.subject = call.n, ""
-                made = [("", "", subject) for subject in subjects_in(self._quoter.clean(command))]
+                has_message = re.search(r"\bcommit\b[^\n]* (?:-\w*[mF]|--message|--file)", command)
+                subjects = subjects_in(self._quoter.clean(command)) if has_message else []
+                made = [("", "", subject) for subject in subjects]
             else:  # a pipe may hide that a hook refused it
                 self.unconfirmed = Quote(call.n, "git commit".strip)
         for branch, hash, subject in made:

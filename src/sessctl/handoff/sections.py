@@ -189,13 +189,13 @@ class Sections:
         elif printed and len(recorded) > 1:
             facts.append(f"Git last named {code(printed.text, 100)} [{printed.n}].")
         if numbers := self._digest.pull_requests[-5:]:
-            facts.append(f"The session has pull request {', '.join(map(self._pull_request, numbers))}.")
+            facts.append(f"The session has pull request {' and '.join(map(self._pull_request, numbers))}.")
         if any(facts):
             yield " ".join(filter(None, facts))
 
     def _pull_request(self, number: int) -> str:
         branch = self._digest.repository.pull_requests.get(number)
-        return f"#{number} from {code(branch.text, 100)}" if branch else f"#{number}"
+        return f"#{number} (from {code(branch.text, 100)})" if branch else f"#{number}"
 
     def _good_commands(self, room: int) -> Iterator[str]:
         commands = self._digest.commands

@@ -123,7 +123,8 @@ def hides_outcome(command: str) -> bool:
 
 
 def is_in_scratch_repository(command: str, cwd: str | None) -> bool:
-    command = _without_documents(command).replace(f" {cwd}", " .")
+    """Of a command that commits, only the part before that tells."""
+    command = _without_documents(command).replace(f" {cwd}", " .").partition(" commit ")[0]
     return re.search(_TO_SCRATCH, command) is not None
 
 

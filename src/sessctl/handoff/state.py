@@ -40,7 +40,7 @@ def _checks(digest: Digest) -> Iterator[str]:
     for failed in [f.command for f in digest.failing_checks if f.command.n not in shown][-2:]:
         outcome = f"{code(failed.text, 120)} failed, and no later run passed.{_later_work(digest, failed.n)}"
         yield f"An earlier check [{failed.n}]{_order(digest, failed.n)}: {outcome}"
-    if digest.last_change and not (runs or digest.commands.tested_at):
+    if not (runs or digest.commands.tested_at) and digest.commands.ran_at < digest.changed_at:
         yield "The agent itself ran no known test runner, build tool or linter."
 
 
@@ -56,8 +56,10 @@ def _commit_and_push(digest: Digest) -> Iterator[str]:
         yield f"The last commit [{git.committed_at}]{_order(digest, git.committed_at)}{subject}."
         if digest.is_last_edit_unstaged:
             yield "The agent ran no `git add` after the last change, so that commit may lack it."
-    elif digest.last_change and digest.is_in_repository and not (git.unconfirmed or git.other_commit):
+    elif digest.last_change and digest.is_in_repository and not (git.unconfirmed or git.other_commit or git.tried_at):
         yield "The agent ran no `git commit` in the project."
+    if git.tried_at > max(git.committed_at, git.unconfirmed.n if git.unconfirmed else 0):
+        yield f"A command with `git commit` [{git.tried_at}]{_order(digest, git.tried_at)}: it failed, or did not say."
     if git.other_commit and git.other_commit.n > git.committed_at:
         yield f"{code(git.other_commit.text, 100)} [{git.other_commit.n}] may have made a commit."
     if git.unconfirmed:
