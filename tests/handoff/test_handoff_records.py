@@ -60,6 +60,7 @@ def edited(home):
             "error: logged\n9 pass\n0 fail\nFound 2 errors.",
             "Output: `Found 2 errors.`",
         ),
+        ("make lint", "ok  shop/pay  0.2s", "The last test run [4], after the last change: `make lint` passed."),
         ("echo git push", "git push", "The agent ran no `git commit` in"),
         ("git commit -am a | cat", "error: hook", "command with `git commit` [4], after the last change: it failed"),
         ("bun test | tail", "log: Item 3 failed\n9 pass\n0 fail", "`bun test` passed."),
@@ -224,3 +225,10 @@ def test_commits_that_may_have_been_squashed_are_not_listed(home):
 def test_a_check_is_not_blamed_for_another_part_of_its_command(home):
     session = edited(home).run("golangci-lint run && node schema.js", "0 issues.\nError: ENOENT", failed=True)
     assert "`golangci-lint run` ran in a command that failed" in sections(home, session.reply("Done."))["State"]
+
+
+@pytest.mark.parametrize(("command", "is_untested"), [("make check", False), ("ruff check", True)])
+def test_a_task_that_may_hold_tests_leaves_it_open_whether_any_ran(home, command, is_untested):
+    session = edited(home).run("pytest", "9 passed")
+    session.edit(f"{session.cwd}/b.py").run(command, "fine").reply("Done.")
+    assert ("ran no test" in sections(home, session)["Next"]) is is_untested

@@ -18,7 +18,7 @@ _FAILED_CHECK = re.compile(
     rf"{_FAILED_TEST.pattern}|\berror(?: TS\d+|\[E\d+\])|^npm (?:ERR!|error)|^make: \*\*\*|ERROR task failed"
     r"|^[^\s:]+:\d+:\d+: (?!warning|note)|^Found [1-9]\d* errors?\b"
 )
-_PASS_COUNT = re.compile(r"\b\d+ pass(?:ed|ing)?\b")
+_PASS_COUNT = re.compile(r"\b\d+ pass(?:ed|ing)?\b|\bok\s+\S+\s+(?:[\d.]+s|\(cached\))")
 _PASSED_TEST = re.compile(rf"(?m)^ok\s|^(?:PASS|OK)\b|{_PASS_COUNT.pattern}")
 _PASSED = re.compile(rf"{_PASSED_TEST.pattern}|\b0 issues\b|^All checks passed")
 _SKIPPED = re.compile(r"(?m)^--- SKIP")
@@ -84,6 +84,14 @@ class Commands:
     def tested_at(self) -> int:
         return max([self.hooks_passed_at, *(check.call.n for check in self.last_checks if check.is_test)])
 
+    @property
+    def checked_at(self) -> int:
+        """The same for any task that may hold tests, such as `make check`."""
+        tasks = (
+            check for check in self.last_checks if any(map(shell.may_test, shell.steps_of(check.call.command or "")))
+        )
+        return max([self.tested_at, *(check.call.n for check in tasks)])
+
     def has_passed(self, call: Message) -> bool:
         return {check.outcome for check in self.last_checks if check.call is call} == {"passed"}
 
@@ -137,6 +145,8 @@ class Commands:
             self.hooks_passed_at = call.n
         quote = None if outcome == "passed" else self._quoter.quote(output.n, output.text, end_of)
         self._add_checks(call, checks, outcome, quote)
+        if checks and outcome == "passed" and _PASS_COUNT.search(end):  # a task such as `make check` ran tests
+            self.last_checks = [self.last_checks[-1]._replace(is_test=True)]
 
     def _add_failed_checks(self, call: Message, checks: list[str], suspects: list[str], end: str, error: Quote) -> None:
         """A command can fail although its checks, or just its tests, have passed."""

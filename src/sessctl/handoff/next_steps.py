@@ -112,7 +112,7 @@ class NextSteps:
         if failing:
             edits = "; files were edited afterwards" if self._last_edit > failing[-1].n else ""
             yield f"{code(failing[-1].text, 100)} failed when it was last run [{failing[-1].n}]{edits}."
-        elif 0 < digest.commands.tested_at < self._last_edit > digest.delegated_at:
+        elif digest.commands.tested_at and max(digest.commands.checked_at, digest.delegated_at) < self._last_edit:
             yield f"The agent ran no test after its last change [{self._last_edit}]."
         yield from self._unsaved_work()
 

@@ -96,6 +96,10 @@ def is_test(step: str) -> bool:
     return is_check(step) and _kind_of_check(step) == "test"
 
 
+def may_test(step: str) -> bool:
+    return is_check(step) and _kind_of_check(step) in ("test", "all")
+
+
 def is_probe(command: str) -> bool:
     """It only tries something out: a typed-in script, a program in the temporary folder, or a long row of looks."""
     steps = steps_of(command)
