@@ -14,9 +14,10 @@ from typing import Literal
 from sessctl.base.path_names import lies_in, shortened
 from sessctl.handoff import language, shell
 from sessctl.handoff.calls import Call, Calls, plan_in, questions_in
-from sessctl.handoff.commands import Commands, Failure, end_of, error_in
+from sessctl.handoff.commands import Commands, Failure
 from sessctl.handoff.constraints import Constraints
 from sessctl.handoff.doubts import Doubts
+from sessctl.handoff.outcomes import end_of, error_in
 from sessctl.handoff.quotes import Quote, Quoter
 from sessctl.handoff.repository import Repository
 from sessctl.handoff.todos import TodoList
