@@ -185,3 +185,11 @@ def test_a_terminal_shows_the_state_and_a_pipe_keeps_its_columns(home, mixed):
     assert all(text in shown for text in ("● waiting", "[permission] deploy", "● idle", "[unfinished] 登录页"))
     assert max(map(cells, without_colour(on_terminal(home, [SESSCTL, "ls"], columns=44)[1]).splitlines())) <= 44
     assert {line.split("\t")[-1] for line in home.out("ls").splitlines()} == {"deploy", "chat", "登录页"}
+
+
+def test_a_number_out_of_range_costs_a_skim_no_prompt(home):
+    session = Codex(home, paginated=False)
+    for role in "user", "assistant":
+        session.item("message", role=role, content=[{"type": "text", "text": "one step", "weight": 12345}])
+    session.path.write_bytes(session.path.read_bytes().replace(b"12345", b"1e999"))
+    assert [(s["title"], s["messages"]) for s in home.json("ls")] == [("one step", 2)]

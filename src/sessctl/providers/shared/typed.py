@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec import Raw, ValidationError, json
 
+from sessctl.stores.jsonl import parse_json
+
 _MOST_REPAIRS = 50
 
 
@@ -31,9 +33,14 @@ class Decoder:
 def decoded(field: Any) -> Any:
     """The value of a field that may be left as `Raw`, since few records need it.
 
-    The parser has not checked its bytes. Invalid ones read as U+FFFD, as in the other fields.
+    The parser has not checked it, so invalid bytes or a number out of range are mended here as they are in a line.
     """
-    return json.decode(str(field, errors="replace")) if isinstance(field, Raw) else field
+    if not isinstance(field, Raw):
+        return field
+    try:
+        return json.decode(field)
+    except ValueError:
+        return parse_json(b'{"value":%b}' % bytes(field))["value"]
 
 
 def _remove(fields: Any, path: str) -> bool:
