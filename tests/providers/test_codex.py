@@ -200,3 +200,12 @@ def test_a_script_that_prints_whole_results_shows_their_output(home, codes, fail
     session.item("custom_tool_call_output", call_id="c", output="\n".join(["Script completed\nOutput:", *results]))
     [output] = home.messages(session.id, "--in", "output")
     assert (output["text"], output.get("failed", False)) == ("\n".join(f"said\n{code}" for code in codes), failed)
+
+
+def test_a_new_path_that_is_no_text_moves_nothing(home):
+    session = Codex(home, paginated=False).prompt("go")
+    change = {"type": "update", "unified_diff": "@@ -1 +1 @@\n-a\n+b\n", "move_path": 7}
+    session.event("patch_apply_end", call_id="c1", success=True, changes={"/app/a.py": change})
+    [call] = [message for message in home.messages(session.id) if message["role"] == "tool"]
+    assert call["files"] == [edit["path"] for edit in call["edits"]] == ["/app/a.py"]
+    assert "+b" in home.out("export", session.id)

@@ -18,6 +18,7 @@ from sessctl.providers.shared.edits import (
     from_patches,
     patches_in_script,
 )
+from sessctl.providers.shared.lookups import text_at
 from sessctl.providers.shared.records import latest
 from sessctl.providers.shared.results import RunningCommands
 from sessctl.stores.jsonl import Json
@@ -172,7 +173,7 @@ def _shell(name: str, arguments: Json, call: str, cwd: str | None) -> Message:
 def _edit(changes: dict[str, Json], call: str) -> Message:
     message = tool_call("apply_patch", {"changes": changes}, call, None)
     message.files = tuple(
-        str(file) for path, change in changes.items() for file in (path, change.get("move_path")) if file
+        file for path, change in changes.items() for file in (path, text_at(change, "move_path")) if file
     )
     message.edits = LazyEdits(from_changes, (changes,))
     return message

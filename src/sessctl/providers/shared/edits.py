@@ -185,7 +185,7 @@ def from_changes(changes: dict[str, Json]) -> Iterator[Edit]:
             yield whole_file(path, content, "") if kind == "delete" else whole_file(path, "", content)
         else:
             hunks = (_first_text(change, ["unified_diff"]) or "").partition("\n\nMoved to: ")[0]
-            new_path = NO_FILE if kind == "delete" else change.get("move_path") or path
+            new_path = NO_FILE if kind == "delete" else _first_text(change, ["move_path"]) or path
             yield unified(NO_FILE if kind == "add" else path, new_path, hunks)
 
 
