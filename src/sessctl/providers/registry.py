@@ -411,7 +411,7 @@ _ROWS: list[Agent | partial[Agent]] = [
         reopen="trae {cwd}",
         claims="sessctl.providers.codex.live:writer_locks",
         home="TRAECLI_HOME",
-        copied_id=r"\d+:[0-9a-f]{32}_([0-9a-f]{24})\b",
+        copied_id=r"\d:[0-9a-f]{32}_([0-9a-f]{24})\b",
     ),
     Agent(
         "aider",
