@@ -101,6 +101,8 @@ def _check_message(message):
 
 
 def _check_skimming(store, skimmed):
+    if skimmed.copies:  # it is merged from several sources, so no reading of one gives it
+        return
     full, _ = summarise(store, skimmed.source, save=False, skim=False)
     for field in "kind", "created", "updated", "parent", "title", "name", "cwd", "messages", "model", "tokens":
         assert getattr(full, field) == getattr(skimmed, field), f"skimming differs in {field}"
