@@ -28,7 +28,7 @@ class GuardedFacts(Facts):
 def is_utc(time: object) -> bool:
     """Whether it is in the form that `to_utc` gives, which is much quicker to tell than to make."""
     try:
-        return type(time) is str and time[10::13] == "TZ" and 1970 <= _parse_time(time).year < 9999
+        return type(time) is str and time[10::13] == "TZ" and len(time) == 24 and 1970 <= _parse_time(time).year < 9999
     except ValueError:
         return False
 
