@@ -19,12 +19,12 @@ def block(text: str, length: int) -> str:
     return "\n".join(f"> {line}".rstrip() for line in prose(shortened(text, length)).split("\n"))
 
 
-def item(n: int, text: str, length: int, remark: str = "", *, before: str = "") -> str:
+def item(n: int, text: str, length: int, remark: str = "") -> str:
     """A list item: one line, unless there is room for a long text to keep its own lines."""
     if min(length, len(text)) > _LONGEST_LINE and "\n" in text:
-        body = prose(f"[{n}] {before}".rstrip() + remark) + "\n" + block(text, length * 9 // 10)
+        body = prose(f"[{n}]{remark}") + "\n" + block(text, length * 9 // 10)
     else:
-        body = prose(f"[{n}] {before}{line(text, length)}{remark}")
+        body = prose(f"[{n}] {line(text, length)}{remark}")
     return "- " + body.replace("\n", "\n  ")
 
 

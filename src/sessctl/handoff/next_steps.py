@@ -106,9 +106,8 @@ class NextSteps:
                 yield f"Check whether the last call [{call.message.n}] took effect; its result is not recorded."
             elif call.outcome == "refused" and not (self._question or (digest.plan and digest.plan[1] is call)):
                 yield f"The last call [{call.message.n}] was refused with no reason given; ask before trying it again."
-        failing = [
-            f.command for f in digest.failing_checks if f.command.n > digest.task_start and f in digest.dead_ends
-        ]
+        dead_ends = digest.dead_ends
+        failing = [f.command for f in digest.failing_checks if f.command.n > digest.task_start and f in dead_ends]
         if failing:
             edits = "; files were edited afterwards" if self._last_edit > failing[-1].n else ""
             yield f"{code(failing[-1].text, 100)} failed when it was last run [{failing[-1].n}]{edits}."

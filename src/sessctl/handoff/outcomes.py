@@ -83,13 +83,12 @@ def _success(command: str, steps: tuple[str, ...], text: str, *, could_hide_fail
         verdict = Verdict(checks, _UNCLEAR, end_of)
     else:
         verdict = Verdict(checks, "passed", printed_tests=counts_tests)
-    has_hooks = not {"git commit", "git push"}.isdisjoint(map(shell.family_of, steps))
     return Outcome(
         [verdict],
         ran=True,
         worked=verdict.words == "passed" or (verdict.words == SILENT and not is_doubtful),
         clears_failures=not (has_tests and has_errors and verdict.words == _UNCLEAR),
-        hooks_passed=has_hooks and counts_tests and not checks,
+        hooks_passed=counts_tests and not checks and bool(shell.saves_in(command)),
     )
 
 

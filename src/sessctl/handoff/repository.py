@@ -92,7 +92,7 @@ class Repository:
     def see_call(self, call: Message) -> None:
         if call.refused:
             return
-        if saves := _saves_in(call.command or ""):
+        if saves := shell.saves_in(call.command or ""):
             earlier = [self.unconfirmed.text] if self.unconfirmed and saves == ["git push"] else []
             self.unconfirmed = Quote(call.n, "; ".join(dict.fromkeys(earlier + saves)).strip)
         elif "commit" in (call.command or "") and any(map(shell.may_commit, shell.steps_of(call.command or ""))):
@@ -102,7 +102,7 @@ class Repository:
 
     def see_result(self, call: Message, output: Message, last_edited: str | None) -> None:
         command, text = call.command or "", output.text[-shell.END_CHARACTERS :]
-        if _saves_in(command):
+        if shell.saves_in(command):
             if not (text.strip() or output.failed or _QUIET.search(command)):
                 return  # git would have said something, so it is still running
             self.unconfirmed = None
@@ -193,8 +193,3 @@ class Repository:
             if files or "working tree clean" in listing or re.fullmatch(r"\s*(?:## .*\s*)?", listing):
                 self.status = Status(call.n, files, _TRACKING.findall(listing))
                 self.clean_at = self.clean_at if files else call.n
-
-
-def _saves_in(command: str) -> list[str]:
-    families = map(shell.family_of, shell.steps_of(command) if "git " in command else ())
-    return [family for family in families if family in ("git commit", "git push")]

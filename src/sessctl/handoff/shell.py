@@ -1,6 +1,7 @@
 """Enough of shell syntax to tell looking from doing, and to know a command when it is run again."""
 
 import re
+from functools import lru_cache
 
 from sessctl.changes.shell import after_commits
 
@@ -66,6 +67,7 @@ def abridged(command: str, cwd: str | None) -> str:
     return _HERE_DOCUMENT.sub(lambda found: found[0] if len(found[0]) < 90 else f"{found[0][:70]}… {found[1]}", command)
 
 
+@lru_cache(4)  # each part of a digest asks about the same command in turn
 def steps_of(command: str) -> tuple[str, ...]:
     """The simple commands in it that do more than look, without variables, redirections and scripts."""
     command = _without_documents(command).replace("\\\n", " ")
@@ -130,6 +132,12 @@ def is_in_scratch_repository(command: str, cwd: str | None) -> bool:
     """Of a command that commits, only the part before that tells."""
     command = _without_documents(command).replace(f" {cwd}", " .").partition(" commit ")[0]
     return re.search(_TO_SCRATCH, command) is not None
+
+
+def saves_in(command: str) -> list[str]:
+    """Each `git commit` and `git push` among its steps, without arguments."""
+    families = map(family_of, steps_of(command) if "git " in command else ())
+    return [family for family in families if family in ("git commit", "git push")]
 
 
 def may_commit(step: str) -> bool:
