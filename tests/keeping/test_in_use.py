@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 import pytest
 from support.clients import APP, ONE, write_lines
 from support.faults import run_while_appending
+from support.processes import zombie
 from support.systems import as_on_macos
 from support.transcripts import Claude, Codex, iso
 
@@ -88,6 +89,14 @@ def test_a_claim_counts_only_while_the_process_that_made_it_runs(home, agent):
     assert moves(home, path)
 
 
+@pytest.mark.parametrize("agent", [claude, kiro, copilot, qwen])
+def test_a_client_that_has_ended_is_not_live_while_it_waits_to_be_collected(home, agent):
+    with zombie() as pid:
+        path, _ = agent(home, pid, time.time())
+        assert home.ids("--live") == []
+        assert moves(home, path)
+
+
 @pytest.mark.parametrize(("age", "live"), [(0, [ONE]), (9 * DAY, [])])
 def test_a_client_in_a_container_is_live_for_a_while_and_in_doubt_until_its_file_goes(home, age, live):
     path, file = claude(home, ended_pid(), time.time() - age, procStart="1234", pidDomain=CONTAINER)
@@ -147,9 +156,14 @@ def test_a_file_that_is_open_for_writing_stays(home):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts ticks since boot")
 def test_ticks_decide_where_there_are_any(home):
-    with open("/proc/self/stat") as file:
-        ticks = file.read().rpartition(")")[2].split()[19]
-    claude(home, os.getpid(), time.time(), procStart=ticks)
+    def ticks(pid):
+        with open(f"/proc/{pid}/stat") as file:
+            return file.read().rpartition(")")[2].split()[19]
+
+    claude(home, os.getpid(), time.time(), procStart=ticks(os.getpid()))
     assert home.ids("--live") == [ONE]
     claude(home, os.getpid(), time.time() - 400 * DAY, procStart="1")
     assert home.ids("--live") == []
+    with zombie() as pid:
+        claude(home, pid, time.time(), procStart=ticks(pid))
+        assert home.ids("--live") == []

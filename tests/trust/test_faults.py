@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.home import SESSCTL, needs
+from support.processes import zombie
 from support.transcripts import Claude, Codex
 
 QUESTIONS = ["ls", "--json"], ["grep", "--json", "needle"], ["grep", "--json", "--all", "haystack"]
@@ -46,6 +47,15 @@ def test_a_scan_killed_at_any_point_leaves_no_worker_draft_or_wrong_answer(home)
         assert answers(home) == expected
     home.run("scan")
     assert not list(home.cache.rglob("*draft"))
+
+
+def test_a_draft_stays_only_while_its_writer_runs(home):
+    fill(home)
+    home.run("scan")
+    with zombie() as pid:  # as a worker is, once its parent has been killed
+        _, in_use = (home.write(home.cache / f"sieve/.{writer}-0.sessctl-draft", "") for writer in (pid, os.getpid()))
+        home.run("scan")
+    assert list(home.cache.rglob("*draft")) == [in_use]
 
 
 def test_ctrl_c_keeps_what_is_done(home):

@@ -6,13 +6,23 @@ from contextlib import suppress
 
 
 def is_running(pid: int) -> bool:
+    """A zombie has ended. It only waits for its parent to collect it, which in a container may never happen."""
     try:
         os.kill(pid, 0)
     except PermissionError:
-        return True
+        pass  # it is another user's
     except (OSError, OverflowError):
         return False
-    return pid > 0
+    return pid > 0 and not _is_zombie(pid)
+
+
+def _is_zombie(pid: int) -> bool:
+    import psutil
+
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except (psutil.Error, OSError):
+        return False
 
 
 def own_command() -> list[str]:
@@ -26,10 +36,11 @@ def usable_cores() -> int:
 
 
 def start_ticks(pid: int) -> str | None:
-    """When a process started, in Linux's clock ticks since boot, which no change of the clock moves."""
+    """When a running process started, in Linux's clock ticks since boot, which no change of the clock moves."""
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:
-            return file.read().rpartition(b")")[2].split()[19].decode()
+            fields = file.read().rpartition(b")")[2].split()
+        return None if fields[0] == b"Z" else fields[19].decode()
     except (OSError, IndexError):
         return None
 
