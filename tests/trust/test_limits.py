@@ -67,6 +67,12 @@ def test_repetitive_text_costs_no_more_than_other_text(home, unit):
     assert home.out("show", s.id, "--color", "always", env={"FZF_PREVIEW_COLUMNS": "80"})
 
 
+def test_a_very_long_id_is_not_found(home):
+    """Quadratic work on this much would run into the harness's time-out."""
+    Claude(home).turn("hello")
+    assert "no session" in home.run("show", "-", stdin="1" * 1_000_000, status=1).stderr
+
+
 def test_a_folder_that_lies_too_deep_is_named(home):
     s = Codex(home).turn("hello")
     s.path = s.path.rename(home.folder(".codex/sessions" + "/d" * 16) / s.path.name)

@@ -115,6 +115,18 @@ def test_every_masked_output_masks_arguments(home, command):
     assert "REDACTED" in text and "opensesame" not in text
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["export", "export -f html", "export -f json", "show --all --redact", "show --all --redact --json", "handoff"],
+)
+def test_a_secret_in_the_name_of_a_folder_branch_file_or_model_is_masked(home, command):
+    key = "ghp_" + noise(36)
+    session = Claude(home, f"/work/{key}", path=home.path / ".claude/projects/a/b.jsonl", gitBranch=f"fix/{key}")
+    session.prompt("go").edit(f"/work/{key}/{key}.txt").reply("Done.", model=key)
+    text = home.out(*command.split(), "@last")
+    assert "REDACTED" in text and key[4:] not in text
+
+
 def test_harmless_arguments_stay(home):
     arguments = {"key": "Enter", "max_tokens": 4096, "fields": ["password", "email"], "args": ["--no-password", "db1"]}
     Claude(home).prompt("go").tool("mcp__db", arguments)

@@ -30,6 +30,7 @@ from sessctl.selection.filters import Filters, narrows
 from sessctl.selection.messages import Messages, no_message, numbers_at, within
 from sessctl.views.calls import with_todos_spelled_out
 from sessctl.views.json import print_json, write_json
+from sessctl.views.masking import masked_session
 from sessctl.views.output import Output
 
 if TYPE_CHECKING:
@@ -69,8 +70,10 @@ def run(options: Options, history: History) -> None:
     def document(transcript: Transcript) -> Document:
         messages: Messages = transcript.messages(with_images=options.images)
         messages = _exported(messages if is_json else with_todos_spelled_out(messages), roles, numbers.get(transcript))
-        messages = messages if options.no_redact else secrets.masking(transcript.session, messages)
-        exact = Document(transcript.session, transcript.agent.label, messages, options.images)
+        session = transcript.session
+        if not options.no_redact:
+            session, messages = masked_session(session), secrets.masking(session, messages)
+        exact = Document(session, transcript.agent.label, messages, options.images)
         return exact if options.no_redact or is_json else exact.without_home()
 
     if target is None:

@@ -25,10 +25,7 @@ class MaskedPlaces:
         """One for each secret in what has been written."""
 
     def masking(self, session: Session, messages: Iterable[Message]) -> Iterator[Message]:
-        """Write each message before asking for the next: a call's diffs are masked, and counted, when written.
-
-        The session's title needs no masking, since the index holds it masked.
-        """
+        """Write each message before asking for the next: a call's diffs are masked, and counted, when written."""
         for message in messages:
             mask = Masker()
             yield from masked([message], mask)

@@ -71,7 +71,7 @@ class Overview:
     def _header(self) -> list[str]:
         is_tall = self._height > 16
         title = cut(title_of(self._transcript.session), self._width)
-        facts = Timeline(self._transcript, self._width, self._paint, []).facts()
+        facts = Timeline(self._transcript.session, self._transcript.agent, self._width, self._paint, []).facts()
         return [self._prose.styled_alone(self._prose.mark(title), BOLD), *islice(facts, 1 + is_tall), *[""] * is_tall]
 
     def _shows_in_ending(self, message: Message, recent: list[Message]) -> bool:

@@ -24,7 +24,7 @@ class WholeSession:
 
     def parts(self, match: int | None) -> Iterator[tuple[int, list[str]]]:
         """The header as number 0, then each message's number and lines. `match` is such a number."""
-        timeline = Timeline(self._transcript, self._width, self._paint, self._terms)
+        timeline = Timeline(self._transcript.session, self._transcript.agent, self._width, self._paint, self._terms)
         yield 0, list(timeline.header())
         messages = (
             message for message in with_todos_spelled_out(self._transcript.messages()) if message.role in DEFAULT_ROLES

@@ -1,19 +1,33 @@
-"""Messages and raw records with their secrets masked."""
+"""Sessions, messages and raw records with their secrets masked."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from msgspec import json
+from msgspec import json, structs
 
 from sessctl.base.secrets import Masker, find_secrets
 from sessctl.base.secrets.arguments import masked_arguments
 from sessctl.base.text import without_escapes, without_lone_surrogates
+from sessctl.index.session import Session
 from sessctl.providers.model import Edit, Message
 from sessctl.providers.shared.calls import call_text, storable
 from sessctl.providers.shared.edits import LazyEdits
 
 _JSON_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'  # a string that is cut short matches too, or each quote in it would be tried
+
+
+def masked_session(session: Session) -> Session:
+    """A copy to show above masked messages. The index holds its title and its name masked already."""
+    mask = Masker()
+    return structs.replace(
+        session,
+        cwd=session.cwd and mask(session.cwd),
+        relocated_from=session.relocated_from and mask(session.relocated_from),
+        branches=list(map(mask, session.branches)),
+        model=session.model and mask(session.model),
+        tags=list(map(mask, session.tags)),
+    )
 
 
 def masked(messages: Iterable[Message], mask: Masker) -> Iterator[Message]:
@@ -22,8 +36,10 @@ def masked(messages: Iterable[Message], mask: Masker) -> Iterator[Message]:
         is_command = message.command == message.text
         count_before = len(mask.kinds)
         message.text, message.input = _text_and_input(message, mask)
-        if message.command:  # it and the edits repeat the text's secrets, which are counted once
+        if message.command:  # it, the files and the edits repeat the text's secrets, which are counted once
             message.command = message.text if is_command else Masker()(message.command)
+        if message.files:
+            message.files = tuple(map(Masker(), message.files))
         if message.edits:
             message.edits = LazyEdits(_masked_edits, (message.edits, mask, mask.kinds[count_before:]))
         yield message
@@ -45,7 +61,7 @@ def _text_and_input(message: Message, mask: Masker) -> tuple[str, object]:
 def _masked_edits(edits: Iterable[Edit], mask: Masker, counted: list[str]) -> Iterator[Edit]:
     """The lines around a change may hold more secrets than the call's text, of which `counted` are known."""
     own = Masker()
-    yield from (Edit(edit.path, own(edit.patch)) for edit in edits)
+    yield from (Edit(Masker()(edit.path), own(edit.patch)) for edit in edits)
     if (more := len(own.kinds) - len(counted)) > 0:
         mask.kinds += list((Counter(own.kinds) - Counter(counted)).elements())[:more]
 

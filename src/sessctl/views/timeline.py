@@ -33,7 +33,8 @@ from sessctl.views.markdown import MarkdownText
 from sessctl.views.sessions import branch_of, directory_of, live_state, title_of
 
 if TYPE_CHECKING:
-    from sessctl.index.transcript import Transcript
+    from sessctl.index.session import Session
+    from sessctl.providers.agent import Agent
     from sessctl.search.snippets import Findable
 
 _PIPED_CALL_WIDTH = 200
@@ -44,8 +45,10 @@ _TODO_COLOURS = {"done": GREEN, "active": YELLOW, "pending": "", "dropped": DIM}
 
 
 class Timeline:
-    def __init__(self, transcript: Transcript, width: int | None, paint: Painter, terms: Sequence[Findable]) -> None:
-        self._session, self._agent = transcript.session, transcript.agent
+    def __init__(
+        self, session: Session, agent: Agent, width: int | None, paint: Painter, terms: Sequence[Findable]
+    ) -> None:
+        self._session, self._agent = session, agent
         self._width, self._paint, self._terms = width, paint, terms
         self._prose = MarkdownText(width and width - 2, paint, terms)
         self._speaker: tuple[str, bool] | None = None

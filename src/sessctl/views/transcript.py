@@ -33,7 +33,12 @@ class TranscriptWriter:
         brief: bool,
         max_chars: int | None,
     ) -> None:
-        self._transcript, self._output, self._terms = transcript, output, terms
+        self._session, self._agent = transcript.session, transcript.agent
+        if redact:
+            from sessctl.views.masking import masked_session
+
+            self._session = masked_session(self._session)
+        self._output, self._terms = output, terms
         self._redact, self._brief, self._max_chars = redact, brief, max_chars
         self._timeline: Timeline | None = None
         self._last_reply = (0, "")
@@ -46,7 +51,7 @@ class TranscriptWriter:
         lines: Iterable[str] = ()
         if self._timeline is None:
             paint = Painter(output.colour and not self._max_chars)  # a cut could fall inside a colour code
-            self._timeline = Timeline(self._transcript, output.width, paint, self._terms)
+            self._timeline = Timeline(self._session, self._agent, output.width, paint, self._terms)
             lines = self._timeline.header()
         messages = self._continued(self._prepared(messages))
         body = self._timeline.lines(
@@ -60,7 +65,7 @@ class TranscriptWriter:
 
     def bare(self, messages: Iterable[Message], *, only_code: bool) -> bool:
         """Only the texts, with an empty line between them. Returns whether there were any."""
-        texts = _bare_texts(self._prepared(messages), self._transcript.session.recorded_cwd, only_code=only_code)
+        texts = _bare_texts(self._prepared(messages), self._session.recorded_cwd, only_code=only_code)
         lines: Iterable[str] = ("\n" * bool(number) + text for number, text in enumerate(texts))
         is_empty = True
         for line in lines_within(lines, self._max_chars) if self._max_chars else lines:
@@ -72,7 +77,7 @@ class TranscriptWriter:
         write_json(self._output, as_lines(message_lines(self._within_budget(messages))))
 
     def json_document(self, messages: Iterable[Message]) -> None:
-        write_json(self._output, session_document(self._transcript.session, self._within_budget(messages)))
+        write_json(self._output, session_document(self._session, self._within_budget(messages)))
 
     def late_failure(self, call: Message) -> None:
         """Say that a call which was written while it ran has failed."""
