@@ -51,7 +51,7 @@ _WRAPPER = re.compile(
     r"[\w./-]+ (?:proxy |run -- )?(?=(?:git|gh|npm|npx|pnpm|yarn|bun|go|cargo|pytest|ruff|tsc|vitest|grep) [\w-])"
 )
 """Any program that is given a well-known command to run, as in `rtk git commit` or `nice cargo test`."""
-_STEP = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|[<>]&|[^;&|\n])+""", re.DOTALL)
+_STEP = re.compile(r"""(?:"(?>[^"\\]|\\.)*+"|'[^']*+'|\\.|[<>]&|[^;&|\n])+""", re.DOTALL)
 _HERE_DOCUMENT = re.compile(r"""<<-?\s*["']?(\w+)["']?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)""", re.DOTALL)
 
 
@@ -211,7 +211,7 @@ def _without_documents(command: str) -> str:
 
 
 def _without_texts(command: str) -> str:
-    return re.sub(r"""(?s)"(?:[^"\\]|\\.)*+"|'[^']*+'""", "x", _without_documents(command))
+    return re.sub(r"""(?s)"(?>[^"\\]|\\.)*+"|'[^']*+'""", "x", _without_documents(command))
 
 
 def _includes(check: str, other: str) -> bool:

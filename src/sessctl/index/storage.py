@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from sessctl.base.files import replacing
 from sessctl.base.version import __version__
 
-CACHE_VERSION = 59
+CACHE_VERSION = 60
 """Raise it when a cache file's format, or what a reader makes of a transcript, changes between releases."""
 SHARDS = 24
 """The summaries, the sieve and the word index spread their sessions alike, over this many parts."""

@@ -40,7 +40,7 @@ def read_settings(path: str, *, comments: bool = False) -> dict[str, Any]:
         with open(path, encoding="utf-8-sig") as file:
             text = file.read(1 << 22)
         if comments:
-            text = re.sub(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', r"\1", text, flags=re.DOTALL)
+            text = re.sub(r'("(?>[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', r"\1", text, flags=re.DOTALL)
         return decode_object(text)
     except (OSError, ValueError, RecursionError):
         return {}

@@ -26,7 +26,7 @@ _MARKUP = (
 _HAS_MARKUP = re.compile(r"[\[`#*<>]|^-|\n *-")
 _COMMAND = re.compile(r"[/$][\w:.-]+")
 _SMALL_TALK = re.compile(
-    r"(?i)(?:(?:hi|hello|hey|yo|hiya|there|claude|codex|gemini|good (?:morning|afternoon|evening)|how are you|are you"
+    r"(?i)(?>(?:hi|hello|hey|yo|hiya|there|claude|codex|gemini|good (?:morning|afternoon|evening)|how are you|are you"
     r"|test|testing|ping|yes|yeah|yep|no|ok|okay|sure|and|please|thanks|thank you|continue|go on|go ahead|do it|resume"
     r"|proceed|\d\d?)\b|你好|您好|嗨|哈[喽囉]|在[吗嗎]|[继繼][续續]|好的?|是的?|[谢謝]{2}|[测測][试試]|[啊呀吧]|\W)*+"
 )

@@ -8,9 +8,9 @@ import orjson
 
 from sessctl.base.text import without_lone_surrogates
 
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING = r'"(?>[^"\\]++|\\.)*+"'
 _OBJECT_START = re.compile(r'\{\s*+["}]')
-_UP_TO_BRACE = re.compile(rf'(?:[^{{}}"\\]++|{_STRING})*+([{{}}])?')
+_UP_TO_BRACE = re.compile(rf'(?>[^{{}}"\\]++|{_STRING})*+([{{}}])?')
 _SUSPECT = re.compile(rf"{_STRING}|NaN|-?Infinity|-?[0-9][0-9.eE+-]*+")
 _MAX_DEPTH = 1024  # orjson's own limit
 _LEAST_WORK = 1000  # however short, a false start takes as long as this many characters

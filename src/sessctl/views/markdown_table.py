@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sessctl.views.format import width_of, wrap
 
-_CELL = r"((?:\\.?|`[^`]{1,200}`|[^|])*+)\|"
+_CELL = r"((?>\\.?|`[^`]{1,200}`|[^|])*+)\|"
 _DELIMITER = r":?-+:?"
 _NARROWEST = 10
 _MOST_COLUMNS, _LONGEST_HEADINGS = 30, 1000

@@ -14,7 +14,7 @@ from sessctl.providers.model import Edit, Message
 from sessctl.providers.shared.calls import call_text, storable
 from sessctl.providers.shared.edits import LazyEdits
 
-_JSON_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'  # a string that is cut short matches too, or each quote in it would be tried
+_JSON_STRING = r'"(?>[^"\\\n]++|\\.)*+"?'  # a string that is cut short matches too, or each quote in it would be tried
 
 
 def masked_session(session: Session) -> Session:

@@ -70,7 +70,7 @@ _HINTS = frozenset(hint for place in _PLACES for hint in place.hints.split())
 _SECRET_MANIFEST = r"""kind["']?: ?["']?[Ss]ecret\b"""
 _DATA_BLOCK = (
     r"(?m)^(?P<number> *+\d++[\t→])?(?P<indent>[ \t]*+)(?:data|stringData): *\r?\n"
-    r"((?:(?(number) *+\d++[\t→])(?P=indent)[ \t].*+\n?|\r?\n)++)"
+    r"((?>(?(number) *+\d++[\t→])(?P=indent)[ \t].*+\n?|\r?\n)++)"
 )
 _YAML_ENTRY = (
     r"""(?m)^(?: *+\d++[\t→])?[ \t]++(?:[\w."-]++: ++(?![|>])|(?![\w."-]++:(?:\s|$)))["']?([^\s"'#].*?)["']?\r?$"""

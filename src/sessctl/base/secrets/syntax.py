@@ -51,8 +51,8 @@ _TIES = (
     (r"", r""" (?:\|\||\?\?) (?=["'])| (?=["'][^\s"']{1,200}["'](?:;|\r?\n|$| [A-Z]{2}))"""),
 )
 
-_QUOTED = rf"""(?:[brfuLN@]|r#)?(?P<quote>\"\"\"|'''|{_QUOTE})(?P<value>(?:(?!(?P=quote))(?:\\.|.))++)"""
-_BARE = r"""(?P<value>(?:(?!&\w+=|;\s|;$|;[\w ]{1,40}=|,\s|,$|,\w+[=:]|\\[nr"]|</|\]\]>)[!#-&(-_a-~])++)"""
+_QUOTED = rf"""(?:[brfuLN@]|r#)?(?P<quote>\"\"\"|'''|{_QUOTE})(?P<value>(?>(?!(?P=quote))(?:\\.|.))++)"""
+_BARE = r"""(?P<value>(?>(?!&\w+=|;\s|;$|;[\w ]{1,40}=|,\s|,$|,\w+[=:]|\\[nr"]|</|\]\]>)[!#-&(-_a-~])++)"""
 _NEXT_IN_LIST = r"""(?a)["']?(?:,\s{0,40}|\n {0,40}- )["']?([\w+/.~-]{16,}+=*+)(?!["']?[:(\w])"""
 _FLAT_OBJECT = r"\w+: (?:\w+: [^{(,]*, )*\w+: "  # an object among a tool's arguments, where only their text is kept
 _WORD_AFTER_FLAG = r"[a-z]{1,5}|flags?|options?|argument|parameter|switch|instead|should"
@@ -62,7 +62,7 @@ _FILLER = (
     r"|here|set|eq|equals?|bearer|basic|token|key|api|apikey|bot|ssws|[brflu])\b)"
 )
 _GAPS = (
-    rf"(?:[^\w\n./&]|{_FILLER}|(?<=[:=>(\[{{,\\：])\r?\n{{1,2}}|(?<=```)\w{{0,9}}\n|[是为為]){{1,60}}+",
+    rf"(?>[^\w\n./&]|{_FILLER}|(?<=[:=>(\[{{,\\：])\r?\n{{1,2}}|(?<=```)\w{{0,9}}\n|[是为為]){{1,60}}+",
     r"(?:[ '’][^\s,.;:=，。；]{1,24}){0,5}?(?: (?:is|was|to|be)\b:?| ?[:：])\s{1,4}[`\"'*]{0,3}",
     r" ?[^\x00-\x7f，。；]{1,12}?[是为為成：:][：:]?\s{0,2}[`\"'*“「]{0,3}",
     r"[\"']?: ?[\"']?[A-Z][\w-]{1,20} ",  # a scheme of authorization
@@ -246,7 +246,7 @@ def _after_gap(text: str, gap: re.Match[str], meaning: Name) -> Span | None:
 
 
 def _end_of_token(text: str, position: int) -> int:
-    rest = re.compile(r"(?a)(?:\.?[\w+/=~%-])*+").match(text, position)
+    rest = re.compile(r"(?a)(?>\.?[\w+/=~%-])*+").match(text, position)
     return rest.end() if rest else position
 
 

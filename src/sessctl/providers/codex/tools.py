@@ -30,7 +30,7 @@ _COMMAND_RESULT = '{"chunk_id":'
 _ERRORS = ("apply_patch verification failed", "failed to parse function arguments", "exec_command failed")
 _SCRIPTED_COMMAND = (
     r"""(?s)cmd(?<!\wcmd)["']?\s*:\s*"""  # a literal start is found far sooner than \b
-    r"""("(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`)"""
+    r"""("(?>[^"\\]++|\\.)*+"|'(?>[^'\\]++|\\.)*+'|`(?>[^`\\]++|\\.)*+`)"""
 )
 
 

@@ -87,7 +87,7 @@ def _split(text: str) -> tuple[str, str]:
     found = _FENCED.match(start) or _UNCLOSED.match(start)
     # Between two horizontal rules there is prose, which does not start with a field.
     if found and re.match(
-        r"(?:[ \t]*(?:#.*)?\n)*+(?:[ \t]*[\"']?[A-Za-z_][\w-]*[\"']?[ \t]*[:：]|\s*\Z)", found["header"]
+        r"(?>[ \t]*(?:#.*)?\n)*+(?:[ \t]*[\"']?[A-Za-z_][\w-]*[\"']?[ \t]*[:：]|\s*\Z)", found["header"]
     ):
         return printable(found["header"]), text[found.end() :].lstrip("\n")
     return "", text

@@ -18,7 +18,7 @@ _ADDED_BEFORE = re.compile(
     r"(?:You are a subagent spawned by another session\.\n|\[Attachment unavailable after migration: .*\]\n*)*"
 )
 _ATTACHED = '\n\n<file name="'
-_QUOTED = re.compile(r'"((?:[^"\\ ]|\\.)*+ (?:[^"\\]|\\.)*+)"', re.DOTALL)
+_QUOTED = re.compile(r'"((?>[^"\\ ]|\\.)*+ (?>[^"\\]|\\.)*+)"', re.DOTALL)
 _BY_THE_PERSON = "The following tool was executed by the user"
 _STOPPED = ("Tool execution aborted", "Tool execution interrupted")
 _UNDONE = 1
