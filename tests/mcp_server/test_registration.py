@@ -33,4 +33,4 @@ def test_what_goes_wrong_is_named(home):
 def test_without_the_extra_one_line_says_how_to_get_it(home):
     hook = home.write("hook/sitecustomize.py", "import sys\nsys.modules['mcp'] = None\n")
     [line] = home.run("mcp", env={"PYTHONPATH": str(hook.parent)}, status=2).stderr.splitlines()
-    assert "sessctl[mcp]" in line
+    assert "pipx inject sessctl mcp" in line and ".[mcp]" in line

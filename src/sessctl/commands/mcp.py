@@ -41,7 +41,7 @@ def run(options: Options) -> None:
         raise SessctlError(f"name the agent too, as in: sessctl mcp --install {hosts()[0].name} --remove")
     if not (options.remove or find_spec("mcp")):
         raise SessctlError(
-            "the MCP server is an extra; add it with: pipx inject sessctl mcp, or pip install 'sessctl[mcp]'"
+            "the MCP server is an extra; add it with: pipx inject sessctl mcp, or install '.[mcp]' from a clone"
         )
     if not agents:
         return _serve()
