@@ -35,7 +35,7 @@ _MOST_FILES = 5000
 _MOST_UNCONFIRMED = 200
 _PROGRESS_NOTES = 6
 _SHORT_REPLY = 200
-_NO_WORK = re.compile(r"^(?:/private)?/(?:tmp|var/folders)/|/AppData/Local/Temp/|/\.claude/projects/")
+_NO_WORK = re.compile(rf"^{shell.TEMPORARY_FOLDER}/|/AppData/Local/Temp/|/\.claude/projects/")
 """Temporary files and the agent's memory."""
 _SETTINGS_FOLDER = r"/\.\w+/(?!worktrees/)"
 _ONLY_READS = re.compile(r"(?m)^subagent_type: (?:Explore|Plan)$")

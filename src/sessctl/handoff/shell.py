@@ -36,11 +36,12 @@ _OPT_IN = re.compile(r""" (?:--?tags|--features)[ =]["']?([\w,-]+)""")
 _LEADS_TO_A_COMMIT = re.compile(r"git (?:merge|cherry-pick|pull|revert|add|reset|restore|rm|mv|apply)\b")
 _TASK_RUNNER = re.compile(r"(?:make|mise|just|tox)\b")
 _NODE = re.compile(r"(?:npm|npx|pnpm|yarn|bunx?|jest|vitest|tsc|eslint)\b")
+TEMPORARY_FOLDER = r"(?:/private)?/(?:tmp|var/folders)"
 _EXPERIMENT = re.compile(
-    r"(?:\S*/)?(?:python[\d.]*|node|ruby|perl|bash|sh|zsh)(?: -[ce]\b| -$|$)|(?:\S+ (?:run )?)?(?:/private)?/tmp/"
+    rf"(?:\S*/)?(?:python[\d.]*|node|ruby|perl|bash|sh|zsh)(?: -[ce]\b| -$|$)|(?:\S+ (?:run )?)?{TEMPORARY_FOLDER}/"
 )
 _TO_SCRATCH = (
-    r"""(?:\b(?:cd|git -C) |(?m:^)\w+=(?=(?s:.*)\b(?:cd|git -C) "?\$))["']?(?:(?:/private)?/tmp\b|/var/folders/)"""
+    rf"""(?:\b(?:cd|git -C) |(?m:^)\w+=(?=(?s:.*)\b(?:cd|git -C) "?\$))["']?{TEMPORARY_FOLDER}\b"""
     r"|\bmktemp -d"
 )
 _PREFIX = re.compile(

@@ -103,7 +103,7 @@ class Catalog:
         self._use(self._saved(RefreshOptions(budget=1, need_edited_files=self._needs_files, save=False)))
 
     def _saved(self, options: RefreshOptions) -> Index:
-        """A `History` that has an index in memory would build on that, and not on what the indexer has saved."""
+        """With a new `History`, since ours would build on its index in memory and not on what the indexer saved."""
         return History(on_warning=self.warnings.append).index(options)
 
     def _use(self, index: Index) -> Finder:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from sessctl.providers.model import Message
-from sessctl.providers.shared.calls import first_text, unpacked
+from sessctl.providers.shared.calls import first_text, tool_kind, unpacked
 from sessctl.providers.shared.lookups import at, objects_at, text_at
 from sessctl.providers.shared.results import is_question
 
@@ -108,7 +108,7 @@ class TodoList:
 @lru_cache(256)
 def keeps_todo_list(tool: str | None) -> bool:
     """Whether `TodoList` has to see the calls of this tool, and their results."""
-    name = _name_of(Message("tool", "", name=tool))
+    name = tool_kind(tool or "")
     return _writes_list(name) or name in ("taskcreate", "taskupdate")
 
 
@@ -153,4 +153,4 @@ def _option(option: object) -> tuple[str, str]:
 
 
 def _name_of(call: Message) -> str:
-    return (call.name or "").lower().replace("_", "")
+    return tool_kind(call.name or "")
