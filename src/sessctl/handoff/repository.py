@@ -24,9 +24,8 @@ _MOVES_OR_BRANCHES = re.compile(f"{_MOVES_WORK.pattern}|git (?:checkout|switch)"
 _QUIET = re.compile(r" -q|--quiet|> ?/dev/null")
 _AFTER_A_COMMIT = re.compile(r"\d files? changed|create mode |Successfully rebased| -> ")
 _PUSH_FAILED = re.compile(r"(?m)^error: failed to push|^ ! \[|^fatal: ")
-_BRANCH = re.compile(
-    r"(?m)^(?:Switched to (?:a new )?branch '|Already on '|On branch |## (?=\S+\.\.\.))([^\s']+?)(?:'|\.\.\.|$)"
-)
+_SWITCHED = r"Switched to (?:a new )?branch '"
+_BRANCH = re.compile(rf"(?m)^(?:{_SWITCHED}|Already on '|On branch |## (?=\S+\.\.\.))([^\s']+?)(?:'|\.\.\.|$)")
 _ASKS_FOR_BRANCH = re.compile(r"git (?:branch --show-current|rev-parse --abbrev-ref HEAD)")
 _STAGES = re.compile(r"git (?:add|stage|mv|rm|commit(?=.* (?:-\w*a|--all|--only|--include|-- )))")
 _CHECKOUT = re.compile(r"git (?:checkout|switch)(?: -q| -f)*( -q?[bBcC])?(?: -q)? (\w[\w./-]*)(?(1)|(?: -q)?$)")
@@ -109,13 +108,33 @@ class Repository:
         if not re.search(r"\b(?:git|gh) ", command) or shell.is_in_scratch_repository(command, self._session.cwd):
             return
         command = shell.without_cwd(command, self._session.recorded_cwd)
-        if re.search(r"\bgit (?:-[Cc] \S+ )*commit\b", command):  # anywhere in it, even in a loop or a script
-            self.tried_at = call.n
         steps = shell.steps_of(command)
         families = list(map(shell.family_of, steps))
         worked = not (output.failed or shell.git_failed(text))
         if any(family.startswith("git ") and family != "git fetch" for family in families):
             self.status = None
+        self._read_history(call, command, output, worked=worked)
+        pushed = worked or " -> " in text  # whatever else in the command failed
+        if "git push" in families and (pushed or _PUSH_FAILED.search(text) or len(families) == 1):
+            self.pushed_at, self.push_failed = call.n, not pushed or bool(_PUSH_FAILED.search(text))
+        # The agent may edit in one worktree and look at another.
+        folder = text_at(call.input, "workdir") or self._session.recorded_cwd or "/"
+        is_here = not re.search(r"\bgit -C |\bcd ", command) and lies_in(last_edited or folder, folder)
+        if is_here:
+            self._read_work_tree(call, command, output, steps if worked else ())
+        elif switches := re.findall(rf"(?m)^{_SWITCHED}(\S+)'", text):
+            self.branch = self._quoter.quote(output.n, switches[-1])
+        if "gh pr create" in families and len(self.pull_requests) < _MOST_KEPT:
+            branch = self.branch if is_here and not re.search(r" (?:--head|-H)\b", command) else None
+            self.pull_requests |= dict.fromkeys(
+                map(int, re.findall(r"(?m)https://\S+/pull/(\d{1,9})\s*$", text)), branch
+            )
+
+    def _read_history(self, call: Message, command: str, output: Message, *, worked: bool) -> None:
+        """What the command staged, committed, squashed or rebased."""
+        steps, text = shell.steps_of(command), output.text[-shell.END_CHARACTERS :]
+        if re.search(r"\bgit (?:-[Cc] \S+ )*commit\b", command):  # anywhere in it, even in a loop or a script
+            self.tried_at = call.n
         if any(map(_STAGES.match, steps)) or any(map(shell.commits_paths, steps)):
             self.staged_at = call.n
         if worked and self.commits and _SQUASHES.search(command):  # nothing tells which of them are left
@@ -126,21 +145,6 @@ class Repository:
         rewrites = worked and _REWRITES.search(command) and "is up to date" not in text
         if rewrites or _REBASED.search(text):  # `git pull` may rebase too
             self.rewritten_at = call.n
-        pushed = worked or " -> " in text  # whatever else in the command failed
-        if "git push" in families and (pushed or _PUSH_FAILED.search(text) or len(families) == 1):
-            self.pushed_at, self.push_failed = call.n, not pushed or bool(_PUSH_FAILED.search(text))
-        # The agent may edit in one worktree and look at another.
-        folder = text_at(call.input, "workdir") or self._session.recorded_cwd or "/"
-        is_here = not re.search(r"\bgit -C |\bcd ", command) and lies_in(last_edited or folder, folder)
-        if is_here:
-            self._read_work_tree(call, command, output, steps if worked else ())
-        elif switches := re.findall(r"(?m)^Switched to (?:a new )?branch '(\S+)'", text):
-            self.branch = self._quoter.quote(output.n, switches[-1])
-        if "gh pr create" in families and len(self.pull_requests) < _MOST_KEPT:
-            branch = self.branch if is_here and not re.search(r" (?:--head|-H)\b", command) else None
-            self.pull_requests |= dict.fromkeys(
-                map(int, re.findall(r"(?m)https://\S+/pull/(\d{1,9})\s*$", text)), branch
-            )
 
     def _read_commits(self, call: Message, output: Message, *, worked: bool) -> None:
         """One that git reports counts even if the command then failed, as `git commit && make` may."""
