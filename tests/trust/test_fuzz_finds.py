@@ -48,6 +48,15 @@ def test_a_time_that_is_none_neither_shows_nor_moves_the_session(home, time):
     assert "2026-03" in home.out("stats", "--by", "day")
 
 
+@pytest.mark.parametrize("letter", ["a", "["])
+def test_a_home_folder_with_an_impossibly_long_name(home, letter):
+    """Quadratic work on it would run out of memory, or into the harness's time-out."""
+    folder = f"/home/u{letter * 50_000}/app"
+    Claude(home, folder).turn(f"look in {folder}", "It is empty.")
+    for command in "export", "handoff":
+        assert "It is empty." in home.out(command, "@last")
+
+
 def test_a_nul_never_reaches_a_directory_or_a_command(home):
     pi_session(home, cwd="/work\0app")
     store = OpenCodeStore(home, "tables")

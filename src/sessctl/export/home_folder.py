@@ -8,9 +8,10 @@ from urllib.parse import quote
 from sessctl.export.shell_quotes import Quoting, quoting_at
 from sessctl.index.session import Session
 
-_USER = r"(?!(?:Shared|Public|linuxbrew)\b)[^\W_][\w.@-]*+"
+# The lengths are bounded, as a file's name is, since the pattern for a folder's spellings grows with their square.
+_USER = r"(?!(?:Shared|Public|linuxbrew)\b)[^\W_][\w.@-]{0,127}+"
 _PERSONAL_HOME = rf"(?:/mnt/[a-z]|/?[A-Za-z]:)?[\\/]Users[\\/]{_USER}"
-_HOME = rf"{_PERSONAL_HOME}|(?:/var|/usr|/export|/data\d*)?/home/{_USER}"
+_HOME = rf"{_PERSONAL_HOME}|(?:/var|/usr|/export|/data\d{{0,9}})?/home/{_USER}"
 _SEPARATOR = r"(?:'\\\\'|\\{0,4}/|\\{1,4}|%2[Ff]|%5[Cc])"
 _CODE = (
     r"(?m)^(?P<margin>[ >]*+)(?P<fence>```++|~~~++)(?P<language>.*+)\n(?P<block>[\s\S]*?)(?:^[ >]*+(?P=fence)|\Z)"
@@ -30,7 +31,7 @@ class HomeFolders:
         """A pattern that finds the session's home folder in its text. It is set until that folder is known."""
         if own and f"{cwd}/".startswith(f"{own}/"):
             return
-        if found := re.match(rf"(?:{_HOME}|/root)(?:[^\\/]*(?=[\\/]))?(?![^\\/])", cwd):
+        if found := re.match(rf"(?:{_HOME}|/root)(?:[^\\/]{{0,127}}(?=[\\/]))?(?![^\\/])", cwd):
             self._homes.insert(0, found[0])
         else:
             in_use = r"(?=/\.)" if cwd else "(?=/)"  # /home/NAME may as well be a server's, or a route
