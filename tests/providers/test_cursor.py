@@ -88,6 +88,13 @@ def test_a_first_command_finds_the_folder_that_an_older_session_names(home):
     assert home.out("cd", "--path", "@last") == "/work/my_app\n"
 
 
+def test_a_very_deep_path_still_names_the_folder(home):
+    """Quadratic work on it would run into the harness's time-out."""
+    write = {"type": "tool_use", "name": "Write", "input": {"path": "/work/my_app" + "/a" * 60_000}}
+    cursor_transcript(home, ID, [cursor_line("user", query("hi")), cursor_line("assistant", write)], slug="work-my-app")
+    assert home.session(ID)["cwd"] == "/work/my_app"
+
+
 def test_text_transcripts_and_subagents(home):
     body = "user:\n<user_query>\nlist it\n</user_query>\n\nassistant:\n[Thinking] easy\n"
     body += "[Tool call] Shell\n  command: ls -l\n[Tool result]\n  a.txt\nOne file.\n"

@@ -12,6 +12,7 @@ from sessctl.base.path_names import composed, with_slashes
 from sessctl.base.systems import is_guarded
 
 _MOST_FOLDERS_LISTED = 200
+_LONGEST_FOLDER = 1024  # well above what a slug can stand for, since it is a file's name
 
 
 def folder_among(slug: str, folders: Iterable[str]) -> str | None:
@@ -41,9 +42,9 @@ def folder_on_disk(slug: str) -> str | None:
 
 
 def ancestors(path: str) -> list[str]:
-    """A path, and the folders above it."""
+    """A path and the folders above it, as far as a slug could name them."""
     path = with_slashes(path)
-    return [path[: match.end()] for match in re.finditer("/[^/]+", path)]
+    return [path[: match.end()] for match in re.finditer("/[^/]+", path) if match.end() <= _LONGEST_FOLDER]
 
 
 def _dashed(path: str) -> str:
