@@ -165,3 +165,10 @@ def test_a_schema_with_invalid_bytes_is_reported_as_damaged(home):
     path = EditorState(home, "Trae CN", "abc").path
     path.write_bytes(path.read_bytes().replace(b"ItemTable", b"It\xb3mTable", 1))
     assert [fault["reason"] for fault in report(home, "trae")["unreadable"]] == ["damaged schema"]
+
+
+def test_a_trae_export_with_very_many_headings_in_its_code(home):
+    """Quadratic work on them would run into the harness's time-out."""
+    code = "```\n" + "**User**\n" * 200_000 + "```"
+    home.write("trae-exports/chat.md", f"**User**\n\nShow it.\n\n**Assistant**\n\n{code}\n\n**User**\n\nThanks.\n")
+    assert home.texts("@last", "user") == ["Show it.", "Thanks."]

@@ -16,6 +16,8 @@ from sessctl.stores.scan import FileStat
 HOW_TO_EXPORT = "export the chat from Trae as Markdown into ~/trae-exports"
 _SIGNATURE = re.compile(rb"^> \*\*Workspace:\*\* |^\*\*User\*\*\s*$", re.MULTILINE)
 _HEADING = re.compile(r"^(?:\*\*|## )(User|Assistant)(?:\*\*)?[ \t]*$", re.MULTILINE)
+_FENCE = re.compile(r"^ *```", re.MULTILINE)
+_CLOSING_FENCE = re.compile(r"^ *```[^\S\n]*$", re.MULTILINE)
 _CALL = re.compile(
     r"^toolName: (\S+)\s+status: (\w+)((?:\s+^(?:filePath|command|query|file_pattern|changes): .*|\s+^/\S.*)*)",
     re.MULTILINE,
@@ -48,13 +50,16 @@ class Exports(Provider):
 def _turns(text: str) -> Iterator[tuple[str, str]]:
     """Speaker and text, after the header. A heading counts only in the first one's style, and outside code."""
     speaker, start, style = "", 0, None
+    last_closing = max((fence.start() for fence in _CLOSING_FENCE.finditer(text)), default=0)
+    fences = counted_to = 0
     for heading in _HEADING.finditer(text):
         style = style or heading[0][0]
-        in_code = len(re.findall(r"^ *```", text[start : heading.start()], re.MULTILINE)) % 2
-        closes_later = in_code and re.compile(r"^ *```\s*$", re.MULTILINE).search(text, heading.end())
-        if heading[0][0] == style and not closes_later:
+        fences += len(_FENCE.findall(text, counted_to, heading.start()))
+        counted_to = heading.end()
+        in_code = fences % 2 and heading.end() < last_closing
+        if heading[0][0] == style and not in_code:
             yield speaker, text[start : heading.start()]
-            speaker, start = heading[1], heading.end()
+            speaker, start, fences = heading[1], heading.end(), 0
     yield speaker, text[start:]
 
 
