@@ -17,7 +17,8 @@ from sessctl.archive.inventory import Inventory, Key
 from sessctl.archive.removal import Removal, remove_empty_folders
 from sessctl.archive.results import Outcome, RefusalError
 from sessctl.base.files import remove, sweep_drafts
-from sessctl.base.paths import state_path, with_tilde
+from sessctl.base.path_names import with_tilde
+from sessctl.base.paths import state_path
 from sessctl.base.text import plural
 from sessctl.index.archive_format.manifest import folder_of, forgotten_marker
 from sessctl.index.placement import agent_command

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from sessctl.archive.delete import Deletion
-from sessctl.base.paths import is_within, with_tilde
+from sessctl.base.path_names import is_within, with_tilde
 from sessctl.base.text import clip, one_line, plural
 from sessctl.index.archive_format.manifest import folder_of
 from sessctl.views.format import relative_time

@@ -10,7 +10,7 @@ from msgspec import DecodeError, Raw, Struct, ValidationError, convert, json
 
 from sessctl.base.errors import SessctlError
 from sessctl.base.files import remove, replacing
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.base.processes import own_command
 from sessctl.providers.agent import Agent
 from sessctl.providers.registry import agent_with

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from sessctl.base.errors import warn
 from sessctl.base.files import exclusively
-from sessctl.base.paths import data_path, is_within
+from sessctl.base.path_names import is_within
+from sessctl.base.paths import data_path
 from sessctl.history import History
 from sessctl.index.archive_format.manifest import FileRole, Manifest, folder_of, read_manifest
 from sessctl.index.archived import archived_sessions

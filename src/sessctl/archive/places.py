@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from sessctl.archive.inventory import Inventory, Key
 from sessctl.archive.results import RefusalError
-from sessctl.base.paths import is_within
+from sessctl.base.path_names import is_within
 from sessctl.base.times import to_local, to_utc
 from sessctl.index.archive_format.conversation import about
 from sessctl.index.archive_format.manifest import Blob, Version, folder_of

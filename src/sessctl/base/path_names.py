@@ -1,7 +1,4 @@
-"""Comparing the paths that agents recorded, or that the user typed, as a file system would.
-
-Paths that sessctl found itself, by listing a store, have one spelling; `paths.is_within` is for those.
-"""
+"""Comparing and shortening paths. Agents and users may spell one path in several ways, as a file system allows."""
 
 import os
 import sys
@@ -80,6 +77,11 @@ def lies_in(path: str, folder: str) -> bool:
     return f"{comparable(path)}/".startswith(comparable(folder).rstrip("/") + "/")
 
 
+def is_within(path: str, folder: str) -> bool:
+    """A quicker `lies_in` for paths that sessctl found itself, by listing a store, which have only one spelling."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
 def part_below(path: str, folder: str) -> str | None:
     """What follows the folder in a path, as the path spells it. None for a path that lies elsewhere."""
     if not lies_in(path, folder):
@@ -91,3 +93,9 @@ def part_below(path: str, folder: str) -> str | None:
 def shortened(path: str, folder: str | None) -> str:
     """Relative to the folder if it lies below it, and otherwise whole."""
     return (folder and part_below(path, folder)) or path
+
+
+def with_tilde(path: str) -> str:
+    """A path as people read it, with `~` for the home folder."""
+    home = os.environ.get("HOME", "").rstrip("/")
+    return "~" + path[len(home) :] if home and is_within(path, home) else path

@@ -1,4 +1,4 @@
-"""Where sessctl keeps its own files and finds those that it ships, and how a path is shown."""
+"""Where sessctl keeps its own files, and finds those that it ships."""
 
 import os
 import sys
@@ -6,6 +6,7 @@ import zlib
 from contextlib import suppress
 
 from sessctl.base.files import obstacle, replacing
+from sessctl.base.path_names import with_tilde
 
 
 def _own_folder(kind: str) -> str:
@@ -67,16 +68,6 @@ def state_path(*names: str) -> str:
 def config_path() -> str:
     named = os.environ.get("SESSCTL_CONFIG")
     return os.path.expanduser(named) if named else os.path.join(_own_folder("config"), "config.toml")
-
-
-def with_tilde(path: str) -> str:
-    """A path as people read it, with `~` for the home folder."""
-    home = os.environ.get("HOME", "").rstrip("/")
-    return "~" + path[len(home) :] if home and is_within(path, home) else path
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 _MACOS_KINDS = {

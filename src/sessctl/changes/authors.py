@@ -8,8 +8,7 @@ from msgspec import Struct
 
 from sessctl.base.console import Reporter
 from sessctl.base.errors import SessctlError
-from sessctl.base.path_names import comparable, is_same_path, lies_in, part_below
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import comparable, is_same_path, lies_in, part_below, with_tilde
 from sessctl.base.repositories import checkout_root, remotes
 from sessctl.base.times import to_seconds
 from sessctl.changes.fingerprints import Fingerprints, Written, fingerprints_of, seconds, unpacked

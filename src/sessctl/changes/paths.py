@@ -6,8 +6,7 @@ from fnmatch import translate
 from functools import lru_cache
 
 from sessctl.base.errors import SessctlError
-from sessctl.base.path_names import composed, ignores_case, is_windows_path, part_below
-from sessctl.base.paths import is_within
+from sessctl.base.path_names import composed, ignores_case, is_windows_path, is_within, part_below
 from sessctl.base.repositories import checkout_root, working_directory
 from sessctl.base.systems import local_path
 from sessctl.changes.project import Project

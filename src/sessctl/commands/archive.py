@@ -26,7 +26,7 @@ from sessctl.archive.report import freed, print_outcomes
 from sessctl.archive.results import Outcome
 from sessctl.base.console import can_ask, confirm
 from sessctl.base.errors import NotFoundError, SessctlError, warn
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.base.text import plural, split_at_commas
 from sessctl.commands.choosing import listed, many_sessions
 from sessctl.commands.options import Common, JsonOutput, ManySessions

@@ -18,7 +18,8 @@ import os
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import NotFoundError, SessctlError, warn
-from sessctl.base.paths import config_path, with_tilde
+from sessctl.base.path_names import with_tilde
+from sessctl.base.paths import config_path
 from sessctl.base.text import as_utf8, one_line
 from sessctl.commands.options import Common
 from sessctl.launch.terminals import terminal_named

@@ -1,7 +1,7 @@
 """What several commands print alike: sessions with their new marks, and warnings of what was not found or read."""
 
 from sessctl.base.errors import warn
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.base.text import plural
 from sessctl.commands.options import JsonOutput
 from sessctl.history import History

@@ -19,7 +19,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from sessctl.base.errors import SessctlError, warn
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.base.text import as_utf8, one_line, plural
 from sessctl.commands.options import Common
 from sessctl.history import History

@@ -8,7 +8,8 @@ from sessctl.base.data_merge import merge
 from sessctl.base.errors import reason_with_path
 from sessctl.base.files import obstacle
 from sessctl.base.log import log_path
-from sessctl.base.paths import all_folders, cache_path, config_path, data_path, receipt_for, with_tilde
+from sessctl.base.path_names import with_tilde
+from sessctl.base.paths import all_folders, cache_path, config_path, data_path, receipt_for
 from sessctl.doctor.finding import Finding
 from sessctl.views.format import in_bytes
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sessctl.base.errors import SessctlError
 from sessctl.base.files import replacing
-from sessctl.base.paths import data_path, with_tilde
+from sessctl.base.path_names import with_tilde
+from sessctl.base.paths import data_path
 from sessctl.providers.registry import all_agents
 from sessctl.settings.settings import load_settings
 

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 
-from sessctl.base.paths import is_within
+from sessctl.base.path_names import is_within
 from sessctl.handoff import shell
 from sessctl.providers.model import Message
 from sessctl.providers.shared.lookups import text_at

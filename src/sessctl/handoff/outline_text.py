@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from sessctl.base.path_names import shortened
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import shortened, with_tilde
 from sessctl.base.secrets import Masker
 from sessctl.base.text import one_line, plural
 from sessctl.handoff.outline import Outline

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct, field, json
 
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.base.text import as_utf8
 from sessctl.index.data import IndexData
 from sessctl.index.session import Session

@@ -2,8 +2,7 @@
 
 import os
 
-from sessctl.base.path_names import is_same_path
-from sessctl.base.paths import is_within
+from sessctl.base.path_names import is_same_path, is_within
 from sessctl.base.text import as_utf8
 from sessctl.index.session import Session
 from sessctl.index.snapshot import Store

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from sessctl.base.files import read_at
-from sessctl.base.paths import is_within
+from sessctl.base.path_names import is_within
 from sessctl.index.index import RefreshOptions
 from sessctl.index.session import short_id
 from sessctl.index.sources import SourceState

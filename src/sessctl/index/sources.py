@@ -5,7 +5,7 @@ from sys import intern
 
 from msgspec import Struct
 
-from sessctl.base.paths import is_within
+from sessctl.base.path_names import is_within
 from sessctl.base.text import as_utf8
 from sessctl.index.data import CachedStore
 from sessctl.index.snapshot import Store

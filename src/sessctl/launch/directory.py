@@ -4,8 +4,7 @@ import os
 
 from sessctl.base.console import ask, can_ask, confirm
 from sessctl.base.errors import SessctlError, warn
-from sessctl.base.path_names import is_windows_path, with_slashes
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import is_windows_path, with_slashes, with_tilde
 from sessctl.base.repositories import checkout_root, working_directory
 from sessctl.index.session import Session
 from sessctl.launch.quoting import quote

@@ -10,7 +10,8 @@ from msgspec import Struct
 from sessctl.base.errors import SessctlError, reason
 from sessctl.base.files import exclusively, replacing, sweep_drafts
 from sessctl.base.folding import fold
-from sessctl.base.paths import data_path, with_tilde
+from sessctl.base.path_names import with_tilde
+from sessctl.base.paths import data_path
 from sessctl.base.text import clip, printable, split_at_commas
 from sessctl.base.versioned import FormatError, Versioned, decode_document, encode_document
 from sessctl.marks.file import marks_path, read_marks_file

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from sessctl.base.errors import reason
-from sessctl.base.paths import is_within
+from sessctl.base.path_names import is_within
 from sessctl.providers.model import Facts, Link, Message, Role, Source
 from sessctl.stores.files import MAX_LINE_BYTES, StoreBusyError, StoreError, open_bytes
 from sessctl.stores.jsonl import decode_object

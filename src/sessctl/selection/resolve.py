@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from sessctl.base.errors import NotFoundError, SessctlError
-from sessctl.base.path_names import lies_in
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import lies_in, with_tilde
 from sessctl.base.text import clip, one_line
 from sessctl.index.index import Index
 from sessctl.index.session import HIDDEN_KINDS, Session

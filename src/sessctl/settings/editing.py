@@ -12,8 +12,8 @@ from tomlkit.exceptions import TOMLKitError
 
 from sessctl.base.errors import SessctlError, reason
 from sessctl.base.files import make_private_folder, private_opener, replacing, take_lock
-from sessctl.base.path_names import is_windows_path
-from sessctl.base.paths import config_path, with_tilde
+from sessctl.base.path_names import is_windows_path, with_tilde
+from sessctl.base.paths import config_path
 from sessctl.base.systems import local_path
 from sessctl.settings.file import InvalidSettingError, Setting, checked, flatten, parse_toml, read_text, setting_of
 from sessctl.settings.settings import load_settings

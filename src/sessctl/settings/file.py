@@ -10,8 +10,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 from sessctl.base.errors import SessctlError, reason
-from sessctl.base.path_names import is_windows_path, with_slashes
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import is_windows_path, with_slashes, with_tilde
 from sessctl.base.typos import nearest, suggest
 from sessctl.providers.registry import all_agents, find_agent
 

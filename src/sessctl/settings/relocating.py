@@ -6,8 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from sessctl.base.errors import NotFoundError, SessctlError, warn
-from sessctl.base.path_names import is_windows_path, lies_in, with_slashes
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import is_windows_path, lies_in, with_slashes, with_tilde
 from sessctl.settings.editing import add_to_setting, as_written, rewrite_setting
 from sessctl.settings.file import checked_relocations
 from sessctl.settings.relocations import Relocation

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from sessctl.base.errors import SessctlError
 from sessctl.base.files import obstacle
-from sessctl.base.paths import all_folders, config_path, with_tilde
+from sessctl.base.path_names import with_tilde
+from sessctl.base.paths import all_folders, config_path
 from sessctl.providers.registry import all_agents
 from sessctl.settings.relocations import Relocations
 from sessctl.settings.roots import matching_folders, roots_in_home

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from sessctl.base.errors import SessctlError
 from sessctl.base.files import replacing
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.providers.agent import Agent
 from sessctl.providers.registry import agent_with
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.base.text import one_line, plural
 from sessctl.stats.prices import Cost, in_dollars
 from sessctl.stats.totals import Stats, Total

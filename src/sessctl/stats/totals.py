@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, cached_property, partial
 
-from sessctl.base.path_names import comparable
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import comparable, with_tilde
 from sessctl.base.repositories import project_of
 from sessctl.base.text import one_line
 from sessctl.index.session import Session

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from sessctl.base.files import DRAFT
-from sessctl.base.paths import is_within
+from sessctl.base.path_names import is_within
 
 _LEAST_ID_LENGTH = 12  # a shorter id, or one without a digit, could be any folder's name
 

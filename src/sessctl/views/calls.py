@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sessctl.base.path_names import shortened
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import shortened, with_tilde
 from sessctl.base.text import one_line, squeeze
 from sessctl.providers.model import Edit, Message
 from sessctl.providers.shared.calls import attempted_edits

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.base.text import one_line, plural
 from sessctl.index.drift.shapes import Shape
 from sessctl.index.report import Notice, StoreReport

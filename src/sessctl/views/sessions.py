@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.base.text import one_line
 from sessctl.index.session import Session
 from sessctl.views.format import (

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from glob import escape, glob
 
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.providers.expiry import Expiry, Stored, is_due, read_settings
 
 _SETTING = "cleanupPeriodDays"

@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from typing import Any
 
-from sessctl.base.paths import with_tilde
+from sessctl.base.path_names import with_tilde
 from sessctl.providers.expiry import Expiry, Stored, is_due, read_settings
 
 _SYSTEM_FOLDER = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
