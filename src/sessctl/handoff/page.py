@@ -71,8 +71,9 @@ def write_handoff(
         return text if exact_paths or not redact else home.in_markdown(text)
 
     for heading in EXPENDABLE:
-        if size_of(page(0)) > limit:
-            parts.pop(heading, None)
+        if size_of(page(0)) <= limit:
+            break
+        parts.pop(heading, None)
     text = _fullest(page, limit, size_of)
     return Handoff(text, min(text.count(MASK), len(mask.kinds) + head.count(MASK)) if redact else 0)
 
