@@ -72,14 +72,14 @@ def comparable(path: str) -> str:
     return spelled.lower() if ignores_case(path) else spelled
 
 
-def lies_in(path: str, folder: str) -> bool:
-    """Whether it is the folder, or below it."""
-    return f"{comparable(path)}/".startswith(comparable(folder).rstrip("/") + "/")
-
-
 def is_within(path: str, folder: str) -> bool:
-    """A quicker `lies_in` for paths that sessctl found itself, by listing a store, which have only one spelling."""
+    """Whether it is the folder, or below it, as the two are spelled."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def lies_in(path: str, folder: str) -> bool:
+    """Like `is_within`, for every spelling of the two."""
+    return is_within(comparable(path), comparable(folder).rstrip("/"))
 
 
 def part_below(path: str, folder: str) -> str | None:
